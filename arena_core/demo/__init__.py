@@ -1,0 +1,1 @@
+"""The simulated provider behind the demo/ models."""

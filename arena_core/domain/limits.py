@@ -1,0 +1,8 @@
+"""The stated limits. Input past one is refused at once, with the limit named."""
+
+MAX_SCENARIOS = 5_000
+MAX_CONTESTANTS = 32
+MAX_JUDGES = 8
+MAX_FIELD_CHARS = 200_000
+MAX_FILE_BYTES = 20 * 1024 * 1024
+MAX_UNPACKED_BYTES = 200 * 1024 * 1024

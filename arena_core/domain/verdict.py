@@ -1,0 +1,21 @@
+"""What a judge can say of an answer, or of a pair."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from arena_core.i18n import N_
+
+Verdict = Literal["resolve", "parcial", "nao"]
+DuelResult = Literal["a", "b", "tie"]
+
+VALUE: dict[Verdict, float] = {"resolve": 1.0, "parcial": 0.5, "nao": 0.0}
+LABEL: dict[Verdict, str] = {
+    "resolve": N_("Resolves"),
+    "parcial": N_("Partial"),
+    "nao": N_("Does not resolve"),
+}
+
+
+def panel_verdict(votes: Sequence[Verdict]) -> Verdict:
+    mean = sum(VALUE[vote] for vote in votes) / len(votes)
+    return "resolve" if mean >= 0.75 else "parcial" if mean >= 0.25 else "nao"

@@ -1,0 +1,1 @@
+"""Runs jobs: every model call goes through the ledger and the budget."""

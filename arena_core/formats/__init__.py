@@ -1,0 +1,1 @@
+"""Files and wire shapes, in and out."""

@@ -1,0 +1,1 @@
+"""LGPD rules and personal-data masking, as pure functions."""

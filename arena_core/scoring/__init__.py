@@ -1,0 +1,1 @@
+"""Scores, points, intervals and decisions, as pure functions."""

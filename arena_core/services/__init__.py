@@ -1,0 +1,1 @@
+"""The use cases that the pages, the CLI, REST and MCP share."""

@@ -1,0 +1,41 @@
+"""What the operator sets through the environment. .env.example explains each one."""
+
+from pathlib import Path
+
+from platformdirs import user_data_path
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from arena_core.errors import InvalidInput
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_ignore_empty=True)
+
+    arena_data_dir: Path = Field(default_factory=lambda: user_data_path("prompt-arena", False))
+    arena_local_base_url: str | None = None
+    arena_local_api_key: SecretStr | None = None
+    arena_local_concurrency: PositiveInt = 2
+    arena_password: SecretStr | None = None
+    arena_allowed_hosts: str = ""
+    arena_lgpd_area: str | None = None
+    arena_lgpd_strict: bool = False
+    arena_retention_days: PositiveInt | None = None
+    arena_max_run_usd: PositiveFloat | None = None
+    arena_max_month_usd: PositiveFloat | None = None
+    arena_demo_pace: float = Field(default=0.3, ge=0)
+    benchmark_port: int = Field(default=3001, ge=1, le=65535)
+    openrouter_api_key: SecretStr | None = None
+    openrouter_base_url: str = "https://openrouter.ai/api/v1"
+    openrouter_app_url: str | None = None
+    openrouter_app_title: str = "Prompt Arena"
+    openrouter_max_concurrency: PositiveInt = 512
+
+
+def settings() -> Settings:
+    """Read the environment. It costs about a millisecond, so keep it out of per-call code."""
+    try:
+        return Settings()
+    except ValidationError as error:
+        problems = {str(item["loc"][0]).upper(): item["msg"] for item in error.errors()}
+        raise InvalidInput.at(problems) from None

@@ -1,0 +1,1 @@
+"""The SQLite database: tables, the writer and queries."""

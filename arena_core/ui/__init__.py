@@ -1,0 +1,1 @@
+"""The Streamlit door: the parts that the pages are made of."""
