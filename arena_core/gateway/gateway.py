@@ -1,0 +1,152 @@
+"""One job's door to its models: every call is checked, priced, masked and routed here."""
+
+import asyncio
+import json
+import time
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field, replace
+
+from arena_core.domain.call import Ask, Failure, Reply
+from arena_core.domain.config import Compliance, PriceCap
+from arena_core.domain.contestant import Level
+from arena_core.errors import InvalidInput, KeyRefused
+from arena_core.gateway.assembler import Assembler
+from arena_core.gateway.catalogue import ModelInfo, lookup, needs_key
+from arena_core.gateway.client import clean_key
+from arena_core.gateway.failures import Refusal
+from arena_core.gateway.request import MILLION, Bound, body_of, bound
+from arena_core.gateway.request import Request as Request
+from arena_core.gateway.routing import Route, areas_in_force, routes
+from arena_core.gateway.servers import server_for
+from arena_core.i18n import _, money
+from arena_core.privacy.masking import mask, restore
+from arena_core.settings import settings
+
+LONG_CALL_SECONDS = 120.0
+_LONG_ROLES = frozenset({"datagen", "gabarito", "rewriter"})
+
+
+@dataclass(frozen=True)
+class Policy:
+    timeout_ms: int
+    capped: bool = False  # the job has a budget
+    price_cap: PriceCap | None = None
+    compliance: Compliance | None = None
+    salt: str = field(default="", repr=False)  # the job's secret, which keys its stand-ins
+
+
+class Gateway:
+    def __init__(
+        self,
+        models: dict[str, ModelInfo],
+        routed: dict[str, Route],
+        key: str | None,
+        policy: Policy,
+        masked: bool,
+    ) -> None:
+        env = settings()
+        self.models = models | {model: route.model for model, route in routed.items()}
+        self.policy = policy
+        self.masked = masked
+        self._providers = {model: route.provider for model, route in routed.items()}
+        self._servers = {model: server_for(model, key, env) for model in models}
+
+    @classmethod
+    async def open(cls, model_ids: Iterable[str], key: str | None, policy: Policy) -> "Gateway":
+        """Refuse, before any spending, a job that cannot be run within its policy."""
+        gateway = await cls.inspect(model_ids, key, policy)
+        if needs_key(gateway.models) and not key:
+            raise KeyRefused(
+                _("These models need an OpenRouter key. Add one, or try the demo/ models.")
+            )
+        return gateway
+
+    @classmethod
+    async def inspect(cls, model_ids: Iterable[str], key: str | None, policy: Policy) -> "Gateway":
+        """Like `open`, for estimates: no key is needed."""
+        ids, rules = list(model_ids), areas_in_force(policy.compliance)
+        key = clean_key(key) if key and needs_key(ids) else None
+        models = await lookup(ids, key)
+        gateway = cls(models, await routes(models.values(), rules, key), key, policy, bool(rules))
+        for model in gateway.models.values():
+            _check_price(model, policy)
+        return gateway
+
+    def worst_usd(
+        self, model: str, prompt_chars: int, max_tokens: int, level: Level | None = None
+    ) -> float:
+        """What `prepare` would reserve for a prompt of this many plain characters."""
+        return self._bound(model, prompt_chars, max_tokens, level).worst_usd
+
+    def prepare(self, ask: Ask) -> Request:
+        hidden: dict[str, str] = {}
+        sent = ask
+        if self.masked:
+            system, in_system = mask(ask.system or "", self.policy.salt)
+            user, in_user = mask(ask.user, self.policy.salt)
+            sent, hidden = replace(ask, system=system, user=user), in_user | in_system
+        prompt = (sent.system or "") + sent.user + (json.dumps(ask.schema) if ask.schema else "")
+        size = len(prompt.encode(errors="replace"))
+        limits = self._bound(ask.model, size, ask.max_tokens, ask.level)
+        body = body_of(sent, self.models[ask.model], limits, self._providers.get(ask.model, {}))
+        server = self._servers[ask.model]
+        seat = server.limiter.seat(self, server.account, ask.model)
+        return Request(ask, body, limits.worst_usd, hidden, seat)
+
+    @asynccontextmanager
+    async def slot(self, request: Request, priority: int) -> AsyncIterator[None]:
+        """Wait until the provider has room; lower numbers go first. `send` frees the slot."""
+        limiter = self._servers[request.ask.model].limiter
+        try:
+            await limiter.take(request.seat, priority)
+            yield
+        finally:
+            limiter.release(request.seat)
+
+    async def send(self, request: Request, on_text: Callable[[str], None] | None = None) -> Reply:
+        """One attempt. A fault of the provider or the network is the reply's `failure`."""
+        ask, server = request.ask, self._servers[request.ask.model]
+        seconds = self.policy.timeout_ms / 1000
+        if ask.role in _LONG_ROLES:
+            seconds = max(seconds, LONG_CALL_SECONDS)
+        assembler = Assembler(self.models[ask.model], server.key, on_text)
+        started = time.perf_counter()
+        try:
+            async with asyncio.timeout(seconds) as deadline:
+                await server.exchange(request.body, assembler, deadline)
+        except TimeoutError:
+            assembler.broke(Failure("timeout"))
+        reply = assembler.reply(round((time.perf_counter() - started) * 1000))
+        if isinstance(reply.failure, Refusal):
+            crowded = server.limiter.refuse(request.seat, upstream=reply.failure.upstream)
+            return replace(reply, failure=replace(reply.failure, crowded=crowded))
+        server.limiter.release(request.seat, served=True)
+        return replace(reply, text=restore(reply.text, request.hidden)) if request.hidden else reply
+
+    def _bound(self, model: str, size: int, max_tokens: int, level: Level | None) -> Bound:
+        capped, price_cap = self.policy.capped, self.policy.price_cap
+        info = self.models[model]
+        return bound(info, size, max_tokens, level, capped=capped, price_cap=price_cap)
+
+
+def _check_price(model: ModelInfo, policy: Policy) -> None:
+    if policy.capped and not model.priced:
+        raise InvalidInput(
+            _(
+                "{model} has no listed price, so a budget cannot hold it. Choose another model.",
+                model=model.id,
+            )
+        )
+    prices = {"prompt": model.prompt_price, "completion": model.completion_price}
+    for part, cap in policy.price_cap or ():
+        if cap and (price := round(prices[part] * MILLION, 9)) > cap:
+            raise InvalidInput(
+                _(
+                    "{model} costs {price} per million tokens, over the price cap of {cap}. "
+                    "Raise the cap or choose another model.",
+                    model=model.id,
+                    price=money(price),
+                    cap=money(cap),
+                )
+            )

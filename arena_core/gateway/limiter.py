@@ -1,0 +1,206 @@
+"""Slots for calls: wide open at first, then as many as the provider accepts, shared fairly."""
+
+import asyncio
+import heapq
+import itertools
+import math
+import random
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
+
+FIRST_PAUSE = 0.1  # seconds from narrowing a gate to trying one call more
+LONGEST_PAUSE = 3.0
+_FILES_KEPT = 96  # for the database, pages and imports
+
+
+class Gate:
+    """How many calls of one key, or of one model, may run at once."""
+
+    def __init__(self, widest: int, on_widen: Callable[[], None]) -> None:
+        self.running = 0
+        self.limit: float = math.inf
+        self.ceiling: int | None = None  # how many were running when it last narrowed
+        self.refusals = 0  # since a call last went through
+        self._widest, self._on_widen = widest, on_widen
+        self._pause = FIRST_PAUSE
+        self._timer: asyncio.TimerHandle | None = None
+
+    @property
+    def has_room(self) -> bool:
+        return self.running < self.limit
+
+    def narrow(self, least: int) -> None:
+        """Hold at what is running. The more often a ceiling is confirmed, the less it is tried."""
+        confirmed = self.running == self.ceiling
+        self._pause = min(self._pause * 2, LONGEST_PAUSE) if confirmed else FIRST_PAUSE
+        self.ceiling, self.limit = self.running, max(self.running, least)
+        self._widen_after(self._pause * random.uniform(0.7, 1.3), 1)
+
+    def reopen(self) -> None:
+        self.limit, self.ceiling = math.inf, None
+
+    def _widen_after(self, seconds: float, step: int) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = asyncio.get_running_loop().call_later(seconds, self._widen, step)
+
+    def _widen(self, step: int) -> None:
+        self.limit += step
+        if self.limit >= self._widest:
+            self.reopen()
+        else:
+            self._widen_after(FIRST_PAUSE, step * 2)
+        self._on_widen()
+
+
+@dataclass(eq=False)
+class Account:
+    """The gates of one key."""
+
+    gate: Gate
+    models: defaultdict[str, Gate]
+    last_refusal: tuple[str, int] = ("", -1)  # the model, and the key's calls running then
+
+
+@dataclass(eq=False, slots=True)
+class Seat:
+    job: object
+    account: Account
+    model: str
+    held: bool = False
+
+
+Waiter = tuple[int, int, asyncio.Future[None], Seat]
+
+
+@dataclass(eq=False)
+class _Line:
+    """One job's waiting calls: a heap for each model."""
+
+    heaps: dict[str, list[Waiter]] = field(default_factory=dict)
+    last_served: int = -1
+
+
+class Limiter:
+    def __init__(self, cap: int) -> None:
+        self._cap, self._running = cap, 0
+        self._accounts: dict[str, Account] = {}
+        self._lines: dict[object, _Line] = {}
+        self._held: Counter[object] = Counter()
+        self._turns = itertools.count()
+
+    def seat(self, job: object, account: str, model: str) -> Seat:
+        if account not in self._accounts:
+            self._accounts[account] = Account(self._gate(), defaultdict(self._gate))
+        return Seat(job, self._accounts[account], model)
+
+    async def take(self, seat: Seat, priority: int) -> None:
+        """Wait for a slot. The caller must `release` the seat, also if this is cancelled."""
+        # Whoever is waiting has no room, so a call that has room passes nobody.
+        if self._running < self._cap and _has_room(seat):
+            self._hold(seat)
+            return
+        turn = asyncio.get_running_loop().create_future()
+        heap = self._lines.setdefault(seat.job, _Line()).heaps.setdefault(seat.model, [])
+        heapq.heappush(heap, (priority, next(self._turns), turn, seat))
+        await turn
+
+    def release(self, seat: Seat, *, served: bool = False) -> None:
+        if not seat.held:
+            return
+        self._leave(seat)
+        if served:
+            seat.account.gate.refusals = seat.account.models[seat.model].refusals = 0
+        self._admit()
+
+    def refuse(self, seat: Seat, *, upstream: bool) -> bool:
+        """Release a refused call's seat. True if other running calls explain the refusal."""
+        if not seat.held:
+            return False
+        self._leave(seat)
+        account, total = seat.account, seat.account.gate.running
+        last_model, last_total = account.last_refusal
+        account.last_refusal = (seat.model, total)
+        # Different models that are refused at the same total are behind one limit.
+        same_total = last_model != seat.model and last_total == total
+        if upstream and total and (same_total or total == account.gate.ceiling):
+            account.gate.narrow(1)
+            for gate in account.models.values():
+                gate.reopen()
+        else:
+            gate = account.models[seat.model] if upstream else account.gate
+            gate.refusals += 1
+            # One stray refusal says nothing of the limit.
+            if gate.refusals > 1 or gate.running == gate.ceiling:
+                gate.narrow(0 if total else 1)
+        self._admit()
+        return total > 0
+
+    def _gate(self) -> Gate:
+        return Gate(self._cap, self._admit)
+
+    def _hold(self, seat: Seat) -> None:
+        seat.held = True
+        self._count(seat, 1)
+
+    def _leave(self, seat: Seat) -> None:
+        seat.held = False
+        self._count(seat, -1)
+        if not self._held[seat.job]:
+            del self._held[seat.job]
+
+    def _count(self, seat: Seat, change: int) -> None:
+        self._running += change
+        self._held[seat.job] += change
+        seat.account.gate.running += change
+        seat.account.models[seat.model].running += change
+
+    def _admit(self) -> None:
+        while self._running < self._cap and (first := self._next()):
+            _priority, _order, turn, seat = first
+            line = self._lines[seat.job]
+            line.last_served = next(self._turns)
+            heapq.heappop(line.heaps[seat.model])
+            if not line.heaps[seat.model]:
+                del line.heaps[seat.model]
+            if not line.heaps:
+                del self._lines[seat.job]
+            if not turn.cancelled():
+                self._hold(seat)
+                turn.set_result(None)
+
+    def _next(self) -> Waiter | None:
+        """The most urgent call that has room, of the job that holds the fewest slots."""
+        lines = self._lines
+        for job in sorted(lines, key=lambda job: (self._held[job], lines[job].last_served)):
+            if ready := [heap[0] for heap in lines[job].heaps.values() if _has_room(heap[0][3])]:
+                return min(ready)
+        return None
+
+
+def _has_room(seat: Seat) -> bool:
+    return seat.account.gate.has_room and seat.account.models[seat.model].has_room
+
+
+_limiters: WeakKeyDictionary[asyncio.AbstractEventLoop, dict[str, Limiter]] = WeakKeyDictionary()
+
+
+def limiter(address: str, cap: int) -> Limiter:
+    """The limiter that every job on this loop shares for one server."""
+    shared = _limiters.setdefault(asyncio.get_running_loop(), {})
+    if address not in shared:
+        shared[address] = Limiter(_within_open_files(cap))
+    return shared[address]
+
+
+def _within_open_files(cap: int) -> int:
+    if sys.platform != "win32":
+        import resource
+
+        files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+        if files != resource.RLIM_INFINITY:
+            cap = min(cap, max(files - _FILES_KEPT, 1))
+    return cap

@@ -1,0 +1,91 @@
+"""The body of a call, and the most that it can cost."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from arena_core.domain.call import Ask, digest
+from arena_core.domain.config import PriceCap
+from arena_core.domain.contestant import Level
+from arena_core.gateway.catalogue import LOCAL_PREFIX, ModelInfo, is_local, is_remote
+from arena_core.gateway.limiter import Seat
+
+MILLION = 1_000_000
+PRICE_MARGIN = 1.25  # endpoints differ in price, and the catalogue lists only one
+FRAMING_TOKENS = 128  # roles and the chat template
+DEFAULT_SEED = 1234
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    ask: Ask
+    body: dict[str, Any]
+    worst_usd: float
+    hidden: dict[str, str] = field(repr=False)  # the personal data behind each stand-in
+    seat: Seat = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Bound:
+    max_tokens: int
+    worst_usd: float
+    max_price: dict[str, float]  # USD per million tokens
+
+
+def bound(
+    model: ModelInfo,
+    prompt_bytes: int,
+    max_tokens: int,
+    level: Level | None,
+    *,
+    capped: bool,
+    price_cap: PriceCap | None,
+) -> Bound:
+    """A call's limits. No tokenizer makes more than one token of a byte, in any script."""
+    tokens_in = prompt_bytes + FRAMING_TOKENS
+    tokens_out = max_tokens + model.thinking_allowance(level)
+    if model.context_length:
+        # A provider refuses a cap that cannot fit; prose takes about three bytes a token.
+        room = model.context_length - prompt_bytes // 3 - FRAMING_TOKENS
+        tokens_out = min(tokens_out, room if room > 0 else max_tokens)
+    tokens_out = min(tokens_out, model.max_completion_tokens or tokens_out)
+    margin = PRICE_MARGIN if capped and is_remote(model.id) else 1.0
+    worst = margin * (
+        tokens_in * model.highest_price(tokens_in, "prompt", "input_cache_write")
+        + tokens_out * model.highest_price(tokens_in, "completion", "internal_reasoning")
+        + model.highest_price(tokens_in, "request")
+    )
+    max_price = {part: usd for part, usd in price_cap or () if usd}
+    if capped:
+        for part in ("prompt", "completion"):
+            reserved = round(margin * model.highest_price(tokens_in, part) * MILLION, 9)
+            max_price[part] = min(reserved, max_price.get(part, reserved))
+    return Bound(tokens_out, worst, max_price)
+
+
+def body_of(ask: Ask, model: ModelInfo, limits: Bound, provider: dict[str, Any]) -> dict[str, Any]:
+    system = [{"role": "system", "content": ask.system}] if ask.system else []
+    body: dict[str, Any] = {
+        "model": model.id.removeprefix(LOCAL_PREFIX),
+        "messages": [*system, {"role": "user", "content": ask.user}],
+        "max_tokens": limits.max_tokens,
+        "stream": True,
+    }
+    supported = model.supported_parameters
+    seed = int(digest(ask.draw)[:7], 16) if ask.draw else DEFAULT_SEED
+    for name, value in (("temperature", ask.temperature), ("seed", seed)):
+        if value is not None and (name in supported or not supported or not is_remote(model.id)):
+            body[name] = value
+    if reasoning := model.reasoning_sent(ask.level):
+        body["reasoning"] = reasoning
+    if ask.schema and "structured_outputs" in supported:
+        named = {"name": ask.schema.get("title", "reply"), "strict": True, "schema": ask.schema}
+        body["response_format"] = {"type": "json_schema", "json_schema": named}
+    elif ask.schema and "response_format" in supported:
+        body["response_format"] = {"type": "json_object"}
+    if is_local(model.id):
+        body["stream_options"] = {"include_usage": True}
+    elif is_remote(model.id):
+        body["plugins"] = [{"id": "context-compression", "enabled": False}]
+        if routing := provider | ({"max_price": limits.max_price} if limits.max_price else {}):
+            body["provider"] = routing
+    return body
