@@ -1,0 +1,138 @@
+"""The simulated provider: OpenRouter-shaped replies that depend on the request alone."""
+
+import asyncio
+import math
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
+from typing import Any
+
+from arena_core.demo import judging, writing
+from arena_core.demo.models import PROVIDER_NAME, catalogue_rows
+from arena_core.demo.request import Refused, Request, read
+from arena_core.demo.world import expected_score, prompt_skill
+from arena_core.domain.call import Role
+
+__all__ = ["Completion", "catalogue_rows", "complete", "expected_score", "prompt_skill", "stream"]
+
+Json = dict[str, Any]
+
+CHARS_PER_TOKEN = 4
+FIRST_TOKEN_MEDIAN_S, FIRST_TOKEN_SIGMA = 0.82, 0.6
+TOKENS_PER_S, SPEED_SIGMA = 80, 0.3
+CHUNK_EVERY_S = 0.1
+
+# Each job's role, its author, and the tokens that a real model would typically write.
+_JOBS: dict[str, tuple[Role, Callable[[Request], str], int]] = {
+    "subtopics": ("datagen", writing.subtopics, 250),
+    "scenario": ("datagen", writing.scenario, 310),
+    "reference": ("gabarito", writing.reference, 250),
+    "answer": ("competitor", writing.answer, 250),
+    "verdict": ("judge", judging.verdict, 50),
+    "listwise": ("judge", judging.listwise, 50),  # for each answer
+    "duel": ("duel", judging.duel, 50),
+    "rewrite": ("rewriter", writing.rewrite, 250),
+    "draft": ("rewriter", writing.draft, 250),
+    "promptfoo": ("judge", judging.promptfoo, 50),
+    "inspect": ("judge", judging.inspect, 50),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Completion:
+    key: str
+    role: Role
+    model: str
+    text: str
+    finish: str
+    usage: Json
+    waiting_s: float  # until the first visible token
+    writing_s: float
+
+    def whole(self) -> Json:
+        """The reply to a request that does not stream."""
+        message = {"role": "assistant", "content": self.text}
+        choice = {"message": message, "finish_reason": self.finish}
+        return {**self._envelope("chat.completion", choice), "usage": self.usage}
+
+    async def chunks(self, pace: float) -> AsyncIterator[Json]:
+        """The text in pieces, then the finish reason, then the usage."""
+        count = max(1, min(math.ceil(pace * self.writing_s / CHUNK_EVERY_S), len(self.text)))
+        clock = asyncio.get_running_loop().time
+        first = clock() + pace * self.waiting_s
+        for i in range(count):
+            if pace:
+                await asyncio.sleep(first + pace * self.writing_s * i / count - clock())
+            piece = self.text[len(self.text) * i // count : len(self.text) * (i + 1) // count]
+            yield self._chunk({"role": "assistant", "content": piece}, None)
+        if pace:
+            await asyncio.sleep(first + pace * self.writing_s - clock())
+        yield self._chunk({}, self.finish)
+        yield {**self._chunk({}, self.finish), "usage": self.usage}
+
+    def _chunk(self, delta: Json, finish: str | None) -> Json:
+        return self._envelope("chat.completion.chunk", {"delta": delta, "finish_reason": finish})
+
+    def _envelope(self, kind: str, choice: Json) -> Json:
+        return {
+            "id": f"gen-{self.key}",
+            "object": kind,
+            "created": 0,
+            "model": self.model,
+            "provider": PROVIDER_NAME,
+            "choices": [{"index": 0, **choice}],
+        }
+
+
+async def stream(body: Json, pace: float) -> AsyncIterator[Json]:
+    """The chunks of one call. `pace` scales the latency; at 0 nothing sleeps."""
+    try:
+        completion = complete(body)
+    except Refused as refusal:
+        yield refusal.body
+        return
+    async for chunk in completion.chunks(pace):
+        yield chunk
+
+
+def complete(body: Json, fixed_tokens: bool = False) -> Completion:
+    """Write and price a reply. `fixed_tokens` times it as a typical one, whatever its length."""
+    request = read(body)
+    model = request.model
+    _check_price(request, (body.get("provider") or {}).get("max_price") or {})
+    role, write, typical = _JOBS[request.job]
+    full = write(request)
+
+    cap = body.get("max_tokens") or body.get("max_completion_tokens") or 1_000_000
+    reasoning = body.get("reasoning") or {}
+    thinks = reasoning.get("enabled") is not False and reasoning.get("effort") != "none"
+    thought = min(model.thinking_tokens, cap) if thinks else 0
+    text = full[: (cap - thought) * CHARS_PER_TOKEN]
+    written = math.ceil(len(text) / CHARS_PER_TOKEN)
+    tokens_in, tokens_out = request.chars // CHARS_PER_TOKEN, thought + written
+
+    if request.job == "listwise":
+        typical *= sum(tag.startswith("answer-") for tag, _ in request.fenced)
+    first_token = FIRST_TOKEN_MEDIAN_S * request.dice.lognormvariate(0, FIRST_TOKEN_SIGMA)
+    speed = TOKENS_PER_S * request.dice.lognormvariate(0, SPEED_SIGMA)
+    return Completion(
+        key=request.key,
+        role=role,
+        model=body["model"],
+        text=text,
+        finish="stop" if text == full else "length",
+        usage={
+            "prompt_tokens": tokens_in,
+            "completion_tokens": tokens_out,
+            "total_tokens": tokens_in + tokens_out,
+            "completion_tokens_details": {"reasoning_tokens": thought},
+            "cost": (tokens_in * model.usd_in + tokens_out * model.usd_out) / 1e6,
+        },
+        waiting_s=first_token + thought / speed,
+        writing_s=(typical if fixed_tokens else written) / speed,
+    )
+
+
+def _check_price(request: Request, most: Json) -> None:
+    prices = {"prompt": request.model.usd_in, "completion": request.model.usd_out}
+    if any(price > float(most.get(side, price)) + 1e-9 for side, price in prices.items()):
+        raise Refused(404, "No endpoints found that satisfy the max price for this request")

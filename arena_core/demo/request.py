@@ -1,0 +1,85 @@
+"""What a simulated model makes of a request body: the job asked of it, and the material."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from random import Random
+from typing import Any
+
+from arena_core.demo.models import MODELS, SimulatedModel
+from arena_core.domain.call import digest
+from arena_core.resources import DATA
+
+_FENCED = re.compile(r"^<arena:([\w-]+)>\n(.*?)\n</arena:\1>$", re.DOTALL | re.MULTILINE)
+_OPENING_CHARS = 40
+
+
+class Refused(Exception):
+    def __init__(self, code: int, message: str, **metadata: object) -> None:
+        super().__init__(message)
+        self.code = code
+        self.body = {"error": {"code": code, "message": message, "metadata": metadata}}
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    slug: str
+    model: SimulatedModel
+    job: str  # a name in instructions.toml, "answer", or another tool's grader
+    system: str
+    user: str
+    chars: int
+    fenced: list[tuple[str, str]]
+    key: str  # the same for two requests that must get the same reply
+    dice: Random
+
+    def part(self, name: str) -> str:
+        return next((text for tag, text in self.fenced if tag == name), "")
+
+
+def read(body: dict[str, Any]) -> Request:
+    slug = str(body.get("model")).rpartition("/")[2]
+    if slug not in MODELS:
+        raise Refused(404, f"No endpoints found for {body.get('model')}")
+    try:
+        messages = [(message["role"], _text(message["content"])) for message in body["messages"]]
+        user = [text for role, text in messages if role == "user"][-1]
+    except (LookupError, TypeError):
+        raise Refused(400, "messages must include one from the user") from None
+    system = "\n\n".join(text for role, text in messages if role == "system")
+    job = _job(system, user)
+    key = digest(slug, messages, *(body.get(name) for name in ("temperature", "seed", "reasoning")))
+    return Request(
+        slug=slug,
+        model=MODELS[slug],
+        job=job,
+        system=system,
+        user=user,
+        chars=sum(len(text) for _, text in messages),
+        fenced=[] if job == "answer" else _FENCED.findall(user),
+        key=key,
+        dice=Random(int(key, 16)),
+    )
+
+
+@cache
+def instructions() -> dict[str, Any]:
+    return tomllib.loads((DATA / "instructions.toml").read_text("utf-8"))
+
+
+@cache
+def _job_by_opening() -> dict[str, str]:
+    return {text[:_OPENING_CHARS]: job for job, text in instructions()["system"].items()}
+
+
+def _job(system: str, user: str) -> str:
+    if job := _job_by_opening().get(system[:_OPENING_CHARS]):
+        return job
+    if "<Rubric>" in user and "<Output>" in user:
+        return "promptfoo"
+    return "inspect" if "GRADE: $LETTER" in user else "answer"
+
+
+def _text(content: Any) -> str:
+    return content if isinstance(content, str) else "".join(part["text"] for part in content)

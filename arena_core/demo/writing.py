@@ -1,0 +1,110 @@
+"""A simulated model as an author: of scenarios, answers, references and prompts."""
+
+import json
+import re
+from random import Random
+
+from arena_core.demo import phrases, world
+from arena_core.demo.phrases import Book, Topic
+from arena_core.demo.request import Request, instructions
+from arena_core.domain.techniques import techniques
+
+_SUBTOPICS = 20
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+
+
+def subtopics(request: Request) -> str:
+    book = phrases.book_for(request.part("theme"))
+    known = set(request.part("known").split("\n"))
+    names = (
+        book["subtopic"].format(topic=topic["name"], **_slots(book, request.dice))
+        for _ in range(5)
+        for topic in book["topics"]
+    )
+    fresh = [name for name in dict.fromkeys(names) if name not in known]
+    return json.dumps({"subtopics": fresh[:_SUBTOPICS]}, ensure_ascii=False)
+
+
+def scenario(request: Request) -> str:
+    book, dice = phrases.book_for(request.part("theme")), request.dice
+    subtopic = request.part("subtopic")
+    topic, nearby = dice.sample(book["topics"], 2)
+    topic = next((one for one in book["topics"] if subtopic.startswith(one["name"])), topic)
+    slots = _slots(book, dice)
+    opener, *rest = (
+        dice.choice(options).format(**slots)
+        for options in (book["openers"], book["situations"], topic["asks"], book["asides"])
+    )
+    # Varying the order keeps thousands of questions apart for a filter that compares sequences.
+    order = dice.choice([(0, 1, 2), (0, 2, 1), (2, 0, 1), (1, 0, 2)])
+    facts = dict.fromkeys([topic["rule"], topic["detail"], nearby["rule"]])
+    fields: dict[str, object] = {
+        "question": " ".join([opener, *(rest[i] for i in order)]),
+        "productContext": "\n".join([book["context"].format(**slots), *facts]),
+        "rubric": book["rubric"].format(**topic),
+        "maxTokens": 500,
+    }
+    if names := _variables_asked(request.user):
+        fields["vars"] = {name: slots.get(name, f"{name} {slots['number']}") for name in names}
+    return json.dumps(fields, ensure_ascii=False)
+
+
+def reference(request: Request) -> str:
+    _, facts = _facts(request.part("question"), request.part("context"))
+    return f"{facts['rule']} {facts['detail']}".strip()
+
+
+def answer(request: Request) -> str:
+    dice = request.dice
+    skill = request.model.skill + world.prompt_skill(request.system)
+    latent = world.latent(skill, request.user, (request.slug, request.system), dice)
+    book, facts = _facts(request.user, request.system)
+    said = {
+        "resolve": [facts["rule"], facts["detail"], dice.choice(book["closings"])],
+        "parcial": [facts["rule"], dice.choice(book["vague"])],
+        "nao": [facts["wrong"]],
+    }[world.verdict_of(latent)]
+    text = " ".join(filter(None, [dice.choice(book["greetings"]), *said]))
+    return f"{text}\n\n{book['protocol']}: {world.code(latent, dice)}"
+
+
+def rewrite(request: Request) -> str:
+    parent, dice = request.part("prompt"), request.dice
+    skill = world.prompt_skill(parent)
+    if request.model.rewrites_matter:
+        skill += dice.gauss(world.REWRITE_MEAN, world.REWRITE_SD)
+    text, lines = world.unrevised(parent), phrases.book_for(parent)["techniques"]
+    asked = (lines.get(id) for id, one in techniques().items() if one.instruction in request.user)
+    added = [line for line in asked if line and line not in text]
+    return "\n".join([text, *added, "", f"Rev. {world.code(skill, dice)}"])
+
+
+def draft(request: Request) -> str:
+    task = request.part("task")
+    passages = [text for tag, text in request.fenced if tag == "keep"]
+    return "\n\n".join([phrases.book_for(task)["draft"].format(task=task), *passages])
+
+
+def _slots(book: Book, dice: Random) -> dict[str, str]:
+    chosen = {name: dice.choice(options) for name, options in book["slots"].items()}
+    return {**chosen, "number": str(dice.randrange(10_000, 100_000))}
+
+
+def _variables_asked(user: str) -> list[str]:
+    before, _, after = instructions()["lines"]["vars"].partition("{names}")
+    names = user.partition(before)[2].partition(after)[0]
+    return names.split(", ") if names else []
+
+
+def _facts(question: str, context: str) -> tuple[Book, Topic]:
+    """What there is to say: the clinic's policy, or else the context's nearest sentences."""
+    book, topic = phrases.look_up(question)
+    if topic:
+        return book, topic
+    asked = phrases.keywords(question)
+    sentences = _SENTENCE_END.split(world.unrevised(context[-phrases.READ_CHARS :]))
+    shared = {text[:300]: len(asked & phrases.keywords(text)) for text in sentences}
+    nearest = sorted(filter(shared.get, shared), key=lambda text: -shared[text])
+    if not nearest:
+        return book, book["unknown"]
+    return book, {**book["unknown"], "rule": nearest[0], "detail": " ".join(nearest[1:2])}
