@@ -1,5 +1,6 @@
 """What the operator sets through the environment. .env.example explains each one."""
 
+import os
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -12,7 +13,6 @@ from arena_core.errors import InvalidInput
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_ignore_empty=True)
 
-    arena_data_dir: Path = Field(default_factory=lambda: user_data_path("prompt-arena", False))
     arena_local_base_url: str | None = None
     arena_local_api_key: SecretStr | None = None
     arena_local_concurrency: PositiveInt = 2
@@ -31,6 +31,10 @@ class Settings(BaseSettings):
     openrouter_app_title: str = "Prompt Arena"
     openrouter_max_concurrency: PositiveInt = 512
 
+    @property
+    def arena_data_dir(self) -> Path:
+        return data_dir()
+
 
 def settings() -> Settings:
     """Read the environment. It costs about a millisecond, so keep it out of per-call code."""
@@ -39,3 +43,8 @@ def settings() -> Settings:
     except ValidationError as error:
         problems = {str(item["loc"][0]).upper(): item["msg"] for item in error.errors()}
         raise InvalidInput.at(problems) from None
+
+
+def data_dir() -> Path:
+    chosen = os.environ.get("ARENA_DATA_DIR")
+    return Path(chosen).expanduser().absolute() if chosen else user_data_path("prompt-arena", False)

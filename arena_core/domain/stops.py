@@ -1,0 +1,38 @@
+"""Why a job stopped early, or a rewrite never ran. Stored as codes and worded when shown."""
+
+from arena_core.i18n import N_
+
+ABORTS = {
+    "cancelled": N_("It was cancelled."),
+    "budget": N_("The budget ran out."),
+    "interrupted": N_("The program was closed while it ran."),
+}
+ERRORS = {
+    "key": N_("OpenRouter refused the key."),
+    "credit": N_("The OpenRouter account has no credit left."),
+    "service": N_("Too many calls failed."),
+    "storage": N_("Results could not be saved, so spending stopped."),
+    "no_scenarios": N_("No scenario could be generated."),
+    "no_prompts": N_("There are not enough usable prompts to compare."),
+    "fault": N_("An internal fault stopped it."),
+}
+REASONS = ABORTS | ERRORS
+
+REJECTIONS = {
+    "failed": N_("The rewriter gave no usable reply"),
+    "cut_off": N_("It was cut off"),
+    "too_short": N_("It was empty or far shorter than the base"),
+    "too_long": N_("It was over the maximum length"),
+    "duplicate": N_("It repeated another prompt"),
+    "variables": N_("It lost or gained a variable"),
+    "passage": N_("It changed a passage that must stay word for word"),
+}
+
+# Why a training stopped making rounds.
+TRAINING_ENDS = {
+    "rounds": N_("It ran all the planned rounds."),
+    "patience": N_("Several rounds in a row brought no gain."),
+    "ceiling": N_("The best prompt left no room for a gain on these scenarios."),
+    "budget": N_("The budget allowed no further round."),
+    "no_rewrites": N_("There was no usable rewrite to try."),
+}

@@ -1,0 +1,55 @@
+"""A training round's rules: successive halving against the champion."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from arena_core.scoring.bootstrap import Scores, differences, mean_points
+from arena_core.scoring.decision import Grid
+
+MIN_HOLDOUT = 10
+_PER_ROUND = 4
+_MOST_TELLING = 0.4  # scenarios that everyone solves, or no one, cannot tell variants apart
+_EPSILON = 1e-9
+
+
+def holdout_size(scenarios: int, ratio: float) -> int:
+    """Too small a holdout proves nothing, so then everything is used for training."""
+    size = math.floor(scenarios * ratio + _EPSILON)
+    return size if size >= MIN_HOLDOUT else 0
+
+
+def round_techniques(pool: Sequence[str], number: int, rounds: int, named: bool) -> list[str]:
+    """Rotate through the pool. Every technique that the user named gets a turn."""
+    count = min(len(pool), max(_PER_ROUND, math.ceil(len(pool) / rounds) if named else 0))
+    return [pool[(number * count + i) % len(pool)] for i in range(count)]
+
+
+def telling_first(scenarios: Sequence[int], history: Mapping[int, Sequence[float]]) -> list[int]:
+    def distance(scenario: int) -> float:
+        values = history.get(scenario)
+        return abs(sum(values) / len(values) - _MOST_TELLING) if values else 1
+
+    return sorted(scenarios, key=distance)
+
+
+def steps(total: int, variants: int) -> list[tuple[int, int]]:
+    """For each step, how many variants stay and how many scenarios they reach."""
+    stay = (variants, 2, 1, 1)
+    return [(kept, math.ceil(total * (i + 1) / 4)) for i, kept in enumerate(stay)]
+
+
+def gain(variant: Scores, champion: Scores) -> float:
+    return mean_points(differences(variant, champion))
+
+
+def enough(points: float, min_gain: float) -> bool:
+    return points > _EPSILON and points >= min_gain - _EPSILON
+
+
+def best_hopes(
+    grid: Grid, lengths: Mapping[str, int], champion: Scores, min_gain: float, keep: int
+) -> list[str]:
+    """The best `keep` of the variants that could still be promoted. Ties: the shorter prompt."""
+    perfect = dict.fromkeys(champion, 1.0)
+    hopeful = [id for id in lengths if enough(gain({**perfect, **grid[id]}, champion), min_gain)]
+    return sorted(hopeful, key=lambda id: (-round(gain(grid[id], champion), 6), lengths[id]))[:keep]

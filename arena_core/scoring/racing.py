@@ -1,0 +1,30 @@
+"""When a race looks at its results, and whom it drops."""
+
+from collections.abc import Iterator, Sequence
+
+from arena_core.scoring.bootstrap import gap
+from arena_core.scoring.decision import Grid, rank
+
+FIRST_LOOK = 10
+# Stricter than the final test, because each look is another chance to be fooled.
+_DROP = 0.01
+_DROP_LAST_RIVAL = 0.001
+
+
+def looks(total: int) -> Iterator[int]:
+    """The scenario counts, short of the total, at which to look."""
+    n = FIRST_LOOK
+    while n < total:
+        yield n
+        n += max(5, n // 4)
+
+
+def clearly_beaten(grid: Grid, alive: Sequence[str]) -> list[str]:
+    leader, *rivals = rank(grid, alive)
+    gaps = {id: gap(grid[leader], grid[id]) for id in rivals}
+    beaten = [id for id in rivals if gaps[id].proven(_DROP)]
+    if rivals and beaten == rivals:
+        closest = max(rivals, key=lambda id: gaps[id].p or 0)
+        if not gaps[closest].proven(_DROP_LAST_RIVAL):
+            beaten.remove(closest)
+    return beaten

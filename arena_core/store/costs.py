@@ -1,0 +1,102 @@
+"""What was spent, from the ledger's rows."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from sqlalchemy import case, func
+from sqlmodel import Session, col, select
+
+from arena_core.domain.call import ROLES
+from arena_core.store.tables import Call, Job, JobInput, now
+
+# A call whose cost never arrived may have cost as much as was reserved for it.
+_UNCERTAIN = case((col(Call.accuracy) == "unknown", col(Call.reserved_usd)), else_=0)
+_COMMITTED = func.total(col(Call.cost_usd) + _UNCERTAIN)
+
+
+@dataclass
+class RoleCost:
+    calls: int = 0
+    usd: float = 0
+    tokens_in: int = 0
+    tokens_out: int = 0
+
+
+@dataclass
+class Costs:
+    by_role: dict[str, RoleCost] = field(default_factory=lambda: {r: RoleCost() for r in ROLES})
+    accuracy: Counter[str] = field(default_factory=Counter)  # calls: exact, estimated, unknown
+    total_usd: float = 0  # billed
+    uncertain_usd: float = 0  # at most this much more, on calls whose cost never arrived
+    upstream_usd: float = 0
+    providers: Counter[str] = field(default_factory=Counter)  # calls by serving provider
+
+
+def _as_recorded(db: Session, job: Job) -> Costs:
+    record = db.get_one(JobInput, job.id).snapshot or {}
+    costs = Costs(
+        total_usd=job.imported_cost_usd or 0, accuracy=Counter(record.get("costAccuracy"))
+    )
+    for role, spent in record.get("costByRole", {}).items():
+        figures = (spent.get(name, 0) for name in ("calls", "usd", "tokensIn", "tokensOut"))
+        costs.by_role[role] = RoleCost(*figures)
+    return costs
+
+
+def of_job(db: Session, job: Job) -> Costs:
+    if job.imported_cost_usd is not None:
+        return _as_recorded(db, job)
+    owner = "job_id" if job.kind == "training" else "run_id"
+    in_flight = "sent" if job.status == "running" else ""
+    rows = db.connection().exec_driver_sql(
+        f"""SELECT role, accuracy, provider, count(*), total(cost_usd), total(reserved_usd),
+            total(upstream_usd), sum(tokens_in), sum(tokens_out)
+        FROM call WHERE {owner} = ? AND status != ?
+            AND (status = 'ok' OR cost_usd > 0 OR tokens_out > 0 OR accuracy = 'unknown')
+        GROUP BY 1, 2, 3""",
+        (job.id, in_flight),
+    )
+    costs = Costs()
+    for role, accuracy, provider, calls, usd, reserved, upstream, tokens_in, tokens_out in rows:
+        costs.accuracy[accuracy] += calls
+        if provider:
+            costs.providers[provider] += calls
+        if accuracy == "unknown":
+            costs.uncertain_usd += reserved
+            continue
+        spent = costs.by_role[role]
+        spent.calls += calls
+        spent.usd += usd
+        spent.tokens_in += tokens_in
+        spent.tokens_out += tokens_out
+        costs.total_usd += usd
+        costs.upstream_usd += upstream
+    return costs
+
+
+def billed(db: Session, job: Job) -> float:
+    """The total alone, which an index answers at once."""
+    if job.imported_cost_usd is not None:
+        return job.imported_cost_usd
+    owner = Call.job_id if job.kind == "training" else Call.run_id
+    return float(db.exec(select(func.total(Call.cost_usd)).where(owner == job.id)).one())
+
+
+def committed(db: Session, job_id: str) -> float:
+    """What counts against a job's budget."""
+    return float(db.exec(select(_COMMITTED).where(Call.job_id == job_id)).one())
+
+
+def by_month(db: Session) -> dict[str, tuple[float, float]]:
+    """Real money, billed and uncertain, by UTC month (YYYY-MM)."""
+    month = func.substr(Call.started_at, 1, 7)
+    query = select(month, func.total(Call.cost_usd), func.total(_UNCERTAIN))
+    real = query.join(Job, col(Job.id) == Call.job_id).where(~col(Job.simulated))
+    return {name: (usd, unsure) for name, usd, unsure in db.exec(real.group_by(month))}
+
+
+def promised_this_month(db: Session) -> float:
+    """This month's spend, plus what running jobs may still spend."""
+    running = db.exec(select(Job).where(Job.status == "running", ~col(Job.simulated))).all()
+    unspent = sum(max(0, (job.budget_usd or 0) - committed(db, job.id)) for job in running)
+    return sum(by_month(db).get(now()[:7], ())) + unspent

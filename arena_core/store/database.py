@@ -1,0 +1,103 @@
+"""Connections and transactions. The server and any number of commands share one file."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache, partial
+from pathlib import Path
+
+from sqlalchemy import URL, Engine, create_engine, event
+from sqlalchemy.exc import DBAPIError, IntegrityError
+from sqlmodel import Session
+
+from arena_core.domain.text import folded
+from arena_core.errors import StorageError
+from arena_core.i18n import _
+from arena_core.settings import data_dir
+from arena_core.store.migrate import bring_up_to_date
+
+BUSY_SECONDS = 10.0
+
+
+def database_path() -> Path:
+    return data_dir() / "arena.db"
+
+
+def storage_error(cause: BaseException) -> StorageError:
+    message = _(
+        "The database in {folder} cannot be used: {cause}. Check that the disk has room and that "
+        "no other program holds the file.",
+        folder=data_dir(),
+        cause=getattr(cause, "orig", cause),
+    )
+    return StorageError(message)
+
+
+@contextmanager
+def storage_errors() -> Iterator[None]:
+    try:
+        yield
+    except IntegrityError:
+        raise
+    except (DBAPIError, sqlite3.Error) as error:
+        raise storage_error(error) from error
+
+
+def _configure(connection: sqlite3.Connection, _record: object) -> None:
+    # secure_delete overwrites freed pages, so that deleted text really leaves the file.
+    for pragma in ("foreign_keys=ON", "synchronous=NORMAL", "secure_delete=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+    connection.create_function("folded", 1, folded, deterministic=True)
+
+
+@lru_cache(maxsize=4)
+def _open(path: Path) -> Engine:
+    engine = create_engine(
+        URL.create("sqlite", database=str(path)),
+        # No implicit BEGIN from the driver: each transaction says what kind it is.
+        connect_args={"isolation_level": None, "timeout": BUSY_SECONDS},
+        json_serializer=partial(json.dumps, ensure_ascii=False, separators=(",", ":")),
+        max_overflow=-1,
+        hide_parameters=True,
+    )
+    event.listen(engine, "connect", _configure)
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        bring_up_to_date(engine, path)
+    except (OSError, DBAPIError) as error:
+        raise storage_error(error) from error
+    return engine
+
+
+def engine() -> Engine:
+    """The database, created or migrated on first use."""
+    return _open(database_path())
+
+
+@contextmanager
+def _transaction(begin: str) -> Iterator[Session]:
+    with storage_errors(), Session(engine(), expire_on_commit=False) as db:
+        db.connection().exec_driver_sql(begin)
+        yield db
+        db.commit()
+
+
+@contextmanager
+def reading() -> Iterator[Session]:
+    """One consistent view of the database, however long it is read."""
+    with _transaction("BEGIN") as db:
+        yield db
+
+
+@contextmanager
+def writing() -> Iterator[Session]:
+    # Taking the write lock first is what lets several processes read, then write, safely.
+    with _transaction("BEGIN IMMEDIATE") as db:
+        yield db
+
+
+def purge_log() -> None:
+    """Empty the write-ahead log, where deleted text would otherwise linger."""
+    with storage_errors(), engine().connect() as connection:
+        connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")

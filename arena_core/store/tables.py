@@ -1,0 +1,245 @@
+"""The tables. They may change with a migration; the views in views.sql are the interface."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import JSON, Index
+from sqlmodel import Field, SQLModel
+
+
+def now() -> str:
+    """Times are stored as ISO-8601 text in UTC, which sorts and reads well in any client."""
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def _json() -> Any:
+    return Field(default=None, sa_type=JSON(none_as_null=True))
+
+
+def _key_of_job() -> Any:
+    return Field(primary_key=True, foreign_key="job.id")
+
+
+class Job(SQLModel, table=True):
+    """A run, a training, one of a training's runs, a playground call or a prompt draft."""
+
+    id: str = Field(primary_key=True)
+    kind: str  # run, training, playground, draft
+    mode: str | None = None
+    status: str = Field(default="running", index=True)  # or finished, aborted, error
+    name: str = ""
+    theme: str = ""
+    session_id: str | None = Field(default=None, index=True)  # the training that owns this run
+    iteration: int | None = None
+    planned_scenarios: int = 0
+    planned_contestants: int = 0
+    budget_usd: float | None = None
+    simulated: bool = False
+    started_at: str = Field(default_factory=now, index=True)
+    finished_at: str | None = None
+    stopped_reason: str | None = None  # see domain/stops.py
+    stopped_phase: str | None = None
+    error: str | None = None
+    gaps: int = 0  # calls that ended without a result, which a resume tries again
+    cancel_requested: bool = False
+    deleted: bool = False
+    idempotency_key: str | None = Field(default=None, unique=True)
+    prompt_id: str | None = Field(default=None, index=True)
+    prompt_version: int | None = None
+    brl_rate: float | None = None
+    imported_cost_usd: float | None = None  # set only on an imported record, which is read-only
+    # The result as the job last ended, so that lists need not score every run.
+    outcome: str | None = None
+    leader: str | None = None
+    score: float | None = None
+
+
+class JobInput(SQLModel, table=True):
+    """The bulky part of a job, kept apart so that lists stay quick."""
+
+    __tablename__ = "job_input"
+    job_id: str = _key_of_job()
+    salt: str = ""  # keys the stand-ins for personal data
+    config: dict[str, Any] | None = _json()
+    snapshot: dict[str, Any] | None = _json()  # an imported record, as it was
+
+
+class Call(SQLModel, table=True):
+    """The ledger: one attempt at a model call, written before it is sent."""
+
+    __table_args__ = (
+        Index("ix_call_job_cost", "job_id", "cost_usd"),
+        Index("ix_call_run_cost", "run_id", "cost_usd"),
+    )
+    job_id: str = _key_of_job()
+    seq: int = Field(primary_key=True)
+    run_id: str
+    key: str
+    role: str
+    model: str
+    started_at: str
+    status: str  # sent; ok and error are final; failed may be bought again
+    reserved_usd: float
+    cost_usd: float = 0
+    accuracy: str = "unknown"
+    upstream_usd: float = 0
+    tokens_in: int = 0
+    tokens_out: int = 0
+    latency_ms: int = 0
+    truncated: bool = False
+    provider: str | None = None
+    served_model: str | None = None
+    generation_id: str | None = None
+    failure: str | None = None
+    detail: str = ""
+    text: str = ""
+
+
+class Choice(SQLModel, table=True):
+    """A decision that steered a job. A resume replays it."""
+
+    job_id: str = _key_of_job()
+    name: str = Field(primary_key=True)
+    value: Any = Field(default=None, sa_type=JSON)
+
+
+class Event(SQLModel, table=True):
+    job_id: str = _key_of_job()
+    seq: int = Field(primary_key=True)
+    run_id: str | None = None  # None for a training's own events
+    type: str
+    at: str
+    data: dict[str, Any] | None = _json()  # ids and counts, never text
+
+
+class Live(SQLModel, table=True):
+    """The answers that a running job is streaming now."""
+
+    job_id: str = _key_of_job()
+    previews: list[dict[str, Any]] | None = _json()
+
+
+class ContestantRow(SQLModel, table=True):
+    __tablename__ = "contestant"
+    run_id: str = _key_of_job()
+    id: str = Field(primary_key=True)
+    position: int
+    left_after: int | None = None
+    rejected: str | None = None  # why a rewrite never ran; see domain/stops.py
+    rejected_detail: str | None = None
+    spec: dict[str, Any] = _json()
+
+
+class ScenarioRow(SQLModel, table=True):
+    __tablename__ = "scenario"
+    run_id: str = _key_of_job()
+    position: int = Field(primary_key=True)
+    fingerprint: str | None = None  # None when it could not be generated
+    category: str | None = None
+    entrants: list[str] | None = _json()
+    # For each listwise judge: {judge, order: [id], letters: {letter: id}}
+    rankings: list[dict[str, Any]] | None = _json()
+    started_at: str | None = None
+    finished_at: str | None = None
+    failure: str | None = None  # why it, or its reference, could not be written
+    detail: str | None = None
+    spec: dict[str, Any] | None = _json()
+
+
+class Answer(SQLModel, table=True):
+    run_id: str = _key_of_job()
+    scenario: int = Field(primary_key=True)
+    contestant_id: str = Field(primary_key=True)
+    status: str = "ok"  # or error
+    verdict: str | None = None
+    truncated: bool = False
+    latency_ms: int = 0
+    cost_usd: float = 0
+    tokens_in: int = 0
+    tokens_out: int = 0
+    provider: str | None = None
+    failure: str | None = None  # why the answer failed or, if it is ok, why it has no verdict
+    detail: str | None = None
+    failed_check: str | None = None
+    explanation: str | None = None
+    votes: list[dict[str, Any]] | None = _json()  # {judge, verdict, explanation, letter?}
+    text: str = ""
+
+
+class Duel(SQLModel, table=True):
+    run_id: str = _key_of_job()
+    scenario: int = Field(primary_key=True)
+    a: str = Field(primary_key=True)
+    b: str = Field(primary_key=True)
+    outcome: str  # a, b or tie; the orders use the same names, whoever was shown first
+    order1: str | None = None
+    order2: str | None = None
+    explanation1: str | None = None
+    explanation2: str | None = None
+
+
+class Review(SQLModel, table=True):
+    """A person's own verdict on an answer."""
+
+    run_id: str = _key_of_job()
+    scenario: int = Field(primary_key=True)
+    contestant_id: str = Field(primary_key=True)
+    blind: bool = Field(primary_key=True)  # given without seeing the judge's verdict
+    verdict: str
+    note: str | None = None
+    created_at: str = Field(default_factory=now)
+
+
+class Prompt(SQLModel, table=True):
+    id: str = Field(primary_key=True)
+    name: str
+    description: str | None = None
+    default_model: str | None = None
+    tags: list[str] | None = _json()
+    version: int = 1
+    created_at: str = Field(default_factory=now)
+    updated_at: str = Field(default_factory=now, index=True)
+
+
+class PromptVersion(SQLModel, table=True):
+    __tablename__ = "prompt_version"
+    prompt_id: str = Field(primary_key=True, foreign_key="prompt.id", ondelete="CASCADE")
+    version: int = Field(primary_key=True)
+    note: str | None = None
+    created_at: str = Field(default_factory=now)
+    # The evidence, when it was saved from a result.
+    run_id: str | None = None
+    model: str | None = None
+    score: float | None = None
+    confirmed: bool | None = None
+    simulated: bool = False
+    body: str
+
+
+class PromptLabel(SQLModel, table=True):
+    __tablename__ = "prompt_label"
+    prompt_id: str = Field(primary_key=True, foreign_key="prompt.id", ondelete="CASCADE")
+    label: str = Field(primary_key=True)
+    version: int
+
+
+class ScenarioSet(SQLModel, table=True):
+    __tablename__ = "scenario_set"
+    id: str = Field(primary_key=True)
+    name: str = Field(unique=True)
+    size: int
+    updated_at: str = Field(default_factory=now)
+    scenarios: list[dict[str, Any]] = _json()
+
+
+class SavedQuery(SQLModel, table=True):
+    __tablename__ = "saved_query"
+    name: str = Field(primary_key=True)
+    sql: str
+
+
+class Preference(SQLModel, table=True):
+    """A setting that the whole team shares, such as the exchange rate."""
+
+    name: str = Field(primary_key=True)
+    value: Any = Field(default=None, sa_type=JSON)

@@ -1,0 +1,72 @@
+-- The SQL interface. The views are made anew after every migration, so a change here needs one.
+
+CREATE VIEW v_runs AS
+SELECT j.id AS run_id, j.name, j.theme, j.mode, j.status, j.stopped_reason, j.outcome, j.leader,
+    j.score AS leader_score,
+    (SELECT count(*) FROM scenario WHERE run_id = j.id AND fingerprint IS NOT NULL) AS scenarios,
+    (SELECT count(*) FROM contestant WHERE run_id = j.id AND rejected IS NULL) AS contestants,
+    coalesce(j.imported_cost_usd, (SELECT total(cost_usd) FROM call WHERE run_id = j.id))
+        AS cost_usd,
+    j.budget_usd, j.simulated, j.imported_cost_usd IS NOT NULL AS imported,
+    j.session_id AS training_id, j.iteration, j.started_at, j.finished_at
+FROM job j WHERE j.kind = 'run' AND NOT j.deleted;
+
+CREATE VIEW v_trainings AS
+SELECT j.id AS training_id, j.name, j.theme, j.status, j.stopped_reason, j.outcome,
+    j.score AS holdout_gain,
+    (SELECT count(*) FROM job WHERE session_id = j.id) AS runs,
+    coalesce(j.imported_cost_usd, (SELECT total(cost_usd) FROM call WHERE job_id = j.id))
+        AS cost_usd,
+    j.budget_usd, j.simulated, j.imported_cost_usd IS NOT NULL AS imported,
+    j.started_at, j.finished_at
+FROM job j WHERE j.kind = 'training' AND NOT j.deleted;
+
+CREATE VIEW v_scenarios AS
+SELECT s.run_id, s.position AS scenario, s.category,
+    json_extract(s.spec, '$.question') AS question,
+    json_extract(s.spec, '$.productContext') AS context,
+    json_extract(s.spec, '$.reference') AS reference,
+    json_extract(s.spec, '$.rubric') AS rubric,
+    json_extract(s.spec, '$.vars') AS vars,
+    json_extract(s.spec, '$.origin') AS origin
+FROM scenario s JOIN job j ON j.id = s.run_id WHERE j.kind = 'run' AND s.spec IS NOT NULL;
+
+CREATE VIEW v_answers AS
+SELECT a.run_id, a.scenario, s.category, json_extract(s.spec, '$.question') AS question,
+    a.contestant_id, json_extract(c.spec, '$.label') AS contestant,
+    json_extract(c.spec, '$.modelId') AS model, json_extract(c.spec, '$.techniqueId') AS technique,
+    a.status, CASE WHEN a.status = 'error' THEN a.failure END AS error, a.verdict,
+    CASE a.verdict WHEN 'resolve' THEN 100 WHEN 'parcial' THEN 50 WHEN 'nao' THEN 0 END AS score,
+    a.explanation, a.failed_check, a.truncated, a.latency_ms, a.tokens_in, a.tokens_out,
+    a.cost_usd, a.provider, j.simulated, a.text AS answer
+FROM answer a
+JOIN job j ON j.id = a.run_id
+JOIN scenario s ON s.run_id = a.run_id AND s.position = a.scenario
+JOIN contestant c ON c.run_id = a.run_id AND c.id = a.contestant_id
+WHERE j.kind = 'run';
+
+CREATE VIEW v_duels AS
+SELECT run_id, scenario, a AS contestant_a, b AS contestant_b,
+    CASE outcome WHEN 'a' THEN a WHEN 'b' THEN b END AS winner,
+    outcome, order1, order2, explanation1, explanation2
+FROM duel;
+
+CREATE VIEW v_calls AS
+SELECT c.job_id, j.kind, c.run_id, c.role, c.model, c.provider, c.status, c.failure,
+    CASE WHEN c.accuracy != 'unknown' THEN c.cost_usd END AS cost_usd,
+    CASE WHEN c.accuracy = 'unknown' THEN c.reserved_usd ELSE 0 END AS uncertain_usd,
+    c.accuracy, c.tokens_in, c.tokens_out, c.latency_ms, j.simulated, c.started_at
+FROM call c JOIN job j ON j.id = c.job_id
+WHERE c.status = 'ok' OR c.cost_usd > 0 OR c.tokens_out > 0 OR c.accuracy = 'unknown';
+
+CREATE VIEW v_prompt_versions AS
+SELECT p.id AS prompt_id, p.name, v.version, v.version = p.version AS latest,
+    (SELECT group_concat(label, ', ') FROM prompt_label
+        WHERE prompt_id = p.id AND version = v.version) AS labels,
+    v.note, v.run_id, v.model, v.score, v.confirmed, v.simulated, v.created_at, v.body
+FROM prompt p JOIN prompt_version v ON v.prompt_id = p.id;
+
+CREATE VIEW v_reviews AS
+SELECT r.run_id, r.scenario, r.contestant_id, a.verdict AS judge_verdict,
+    r.verdict AS human_verdict, r.blind, r.note, r.created_at
+FROM review r JOIN answer a USING (run_id, scenario, contestant_id);

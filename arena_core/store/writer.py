@@ -1,0 +1,90 @@
+"""A running job's one writer: it gathers rows and commits them in batches."""
+
+import asyncio
+import sqlite3
+import time
+from collections import defaultdict
+from functools import cache
+from typing import Any
+
+from sqlalchemy import Executable, Table
+from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy.exc import DBAPIError
+from sqlmodel import SQLModel
+
+from arena_core.store import database
+
+Row = dict[str, Any]
+
+_RETRY_SECONDS = 0.005
+
+
+@cache
+def _table(model: type[SQLModel]) -> tuple[Table, tuple[str, ...]]:
+    table = SQLModel.metadata.tables[str(model.__tablename__)]
+    return table, tuple(column.name for column in table.primary_key)
+
+
+@cache
+def _upsert(model: type[SQLModel], columns: tuple[str, ...]) -> Executable:
+    table, key = _table(model)
+    statement = insert(table)
+    changes = {name: statement.excluded[name] for name in columns if name not in key}
+    return statement.on_conflict_do_update(index_elements=key, set_=changes)
+
+
+class Writer:
+    """It commits on the event loop, where a batch takes a few milliseconds, and never waits
+    there for another process's lock. Rows that could not be written stay for the next flush."""
+
+    def __init__(self) -> None:
+        self._connection = database.engine().connect()
+        self._connection.detach()
+        self._connection.exec_driver_sql("PRAGMA busy_timeout=0")
+        self._rows: dict[tuple[type[SQLModel], tuple[Any, ...]], Row] = {}
+        self._statements: list[Executable] = []
+        self._next: asyncio.Task[None] | None = None
+
+    def put(self, model: type[SQLModel], **row: Any) -> None:
+        """Insert a row, or change the given columns of the one with its key."""
+        key = tuple(row[name] for name in _table(model)[1])
+        self._rows.setdefault((model, key), {}).update(row)
+
+    def run(self, statement: Executable) -> None:
+        """Run a statement with the next batch, after its rows."""
+        self._statements.append(statement)
+
+    async def flush(self) -> None:
+        """Return once everything so far is committed, or raise StorageError."""
+        if self._next is None or self._next.done():
+            self._next = asyncio.create_task(self._commit_when_free())
+        await asyncio.shield(self._next)
+
+    async def _commit_when_free(self) -> None:
+        give_up = time.monotonic() + database.BUSY_SECONDS
+        while self._rows or self._statements:
+            try:
+                self._commit()
+            except DBAPIError as error:
+                self._connection.rollback()
+                busy = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
+                if not busy or time.monotonic() > give_up:
+                    raise database.storage_error(error) from error
+                await asyncio.sleep(_RETRY_SECONDS)
+
+    def _commit(self) -> None:
+        self._connection.exec_driver_sql("BEGIN IMMEDIATE")
+        batches: dict[tuple[type[SQLModel], tuple[str, ...]], list[Row]] = defaultdict(list)
+        for (model, _key), row in self._rows.items():
+            batches[model, tuple(row)].append(row)
+        # Jobs first: every other table points to one.
+        for shape in sorted(batches, key=lambda shape: shape[0].__tablename__ != "job"):
+            self._connection.execute(_upsert(*shape), batches[shape])
+        for statement in self._statements:
+            self._connection.execute(statement)
+        self._connection.commit()
+        self._rows.clear()
+        self._statements.clear()
+
+    def close(self) -> None:
+        self._connection.close()

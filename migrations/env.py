@@ -1,0 +1,7 @@
+"""Runs on the connection, and inside the transaction, of arena_core.store.migrate."""
+
+from alembic import context
+
+context.configure(connection=context.config.attributes["connection"], render_as_batch=True)
+with context.begin_transaction():
+    context.run_migrations()
