@@ -1,0 +1,206 @@
+"""Config files: arena-config@1, and RunConfig as plain JSON."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from arena_core.domain.config import DEFAULT_SCENARIOS, Mode, RunConfig
+from arena_core.errors import InvalidInput
+from arena_core.formats.text import read_json
+from arena_core.i18n import _
+from arena_core.resources import DATA
+
+FORMAT = "arena-config@1"
+PLAIN_FORMAT = "run-config"
+
+_OUTPUT_TOKENS = 500
+
+# Where each RunConfig field lives in the file. Reading, writing, errors and the schema follow it.
+_PATHS = {
+    "mode": "mode",
+    "theme": "theme",
+    "strategy": "strategy",
+    "stages": "stages",
+    "scenarioBrief": "scenarioBrief",
+    "basePrompt": "prompt.text",
+    "keepPassages": "prompt.keepPassages",
+    "maxPromptChars": "prompt.maxPromptChars",
+    "datagenModelId": "models.datagen",
+    "judgeModelIds": "models.judges",
+    "referenceModelId": "models.reference",
+    "contestantModelId": "models.contestant",
+    "optimizerModelId": "models.rewriter",
+    "competitorModelIds": "models.competitors",
+    "competitorConfigs": "models.competitorConfigs",
+    "temperature": "temperature",
+    "reasoning": "effort",
+    "promptOptimization": "variation.optimize",
+    "techniqueIds": "variation.techniques",
+    "manualVariants": "variation.manualVariants",
+    "iterations": "training.iterations",
+    "minGain": "training.minGain",
+    "holdoutRatio": "training.holdoutRatio",
+    "patience": "training.patience",
+    "feedbackDriven": "training.feedbackDriven",
+    "referenceJudging": "judging.reference",
+    "judgePasses": "judging.passes",
+    "checks": "checks",
+    "duels": "duels",
+    "finalists": "finalists",
+    "duelShortcut": "duelShortcut",
+    "maxOutputTokens": "limits.maxOutputTokens",
+    "timeoutMs": "limits.timeoutMs",
+    "concurrency": "limits.concurrency",
+    "maxPricePerMTok": "limits.maxPricePerMTok",
+    "compliance": "compliance",
+    "scenarioSeed": "scenarios",
+    "customStages": "fixedScenarios",
+}
+# The format ignores manualVariants while it optimizes, so those that join rewrites have their key.
+_EXTRA_VARIANTS = "variation.extraVariants"
+_COMPETITOR_KEYS = {"modelId": "model", "temperature": "temperature", "reasoningLevel": "reasoning"}
+_SCENARIO_LISTS = ("scenarioSeed", "customStages")
+
+
+def read_config(data: bytes) -> RunConfig:
+    return parse_config(read_json(data))
+
+
+def config_format(value: object) -> str:
+    named = isinstance(value, dict) and isinstance(value.get("format"), str)
+    return FORMAT if named else PLAIN_FORMAT
+
+
+def parse_config(value: object) -> RunConfig:
+    if not isinstance(value, dict):
+        raise InvalidInput(_("A config is a JSON object, as `arena config example` shows."))
+    if config_format(value) == PLAIN_FORMAT:
+        if "models" in value and "judgeModelIds" not in value:
+            raise _wrong_format()
+        return RunConfig.parse(value)
+    if value["format"].strip() != FORMAT:
+        raise _wrong_format()
+    paths = _paths(optimizes=_get(value, "variation.optimize") is not False)
+    for field in ("duels", "finalists"):
+        if value.get(field) is None:
+            paths[field] = f"training.{field}"
+    fields = {
+        field: found for field, path in paths.items() if (found := _get(value, path)) is not None
+    }
+    if "mode" not in fields:
+        raise InvalidInput.at({"mode": _("is required")})
+    _settle_limits(fields, value.get("limits") or {})
+    _settle_scenarios(fields)
+    if isinstance(competitors := fields.get("competitorConfigs"), list):
+        fields["competitorConfigs"] = [_competitor(one) for one in competitors]
+    try:
+        return RunConfig.parse(fields)
+    except InvalidInput as error:
+        raise InvalidInput.at(dict(_as_in_file(error, paths))) from None
+
+
+def to_config_file(config: RunConfig) -> dict[str, Any]:
+    """The file that reads back as this config, without its budget."""
+    # A null says "no cap of its own", where a missing key would get the format's default.
+    fields = {"maxOutputTokens": None, **config.wire()}
+    for field in fields.keys() & _SCENARIO_LISTS:
+        fields[field] = [{**one, "maxTokens": one.get("maxTokens")} for one in fields[field]]
+    if competitors := fields.get("competitorConfigs"):
+        fields["competitorConfigs"] = [_renamed(one) for one in competitors]
+    file: dict[str, Any] = {"format": FORMAT}
+    for field, path in _paths(optimizes=config.prompt_optimization).items():
+        if field in fields:
+            group, _dot, key = path.rpartition(".")
+            (file.setdefault(group, {}) if group else file)[key] = fields[field]
+    return file
+
+
+def json_schema() -> dict[str, Any]:
+    source = RunConfig.model_json_schema()
+    fields = source["properties"]
+    fields["maxOutputTokens"]["default"] = _OUTPUT_TOKENS
+    competitor = source["$defs"]["CompetitorConfig"]
+    competitor.update(properties=_renamed(competitor["properties"]), required=["model"])
+    properties: dict[str, Any] = {"format": {"const": FORMAT}}
+    for field, path in [*_PATHS.items(), ("manualVariants", _EXTRA_VARIANTS)]:
+        group, _dot, key = path.rpartition(".")
+        owner = properties
+        if group:
+            owner = owner.setdefault(group, {"type": "object", "properties": {}})["properties"]
+        owner[key] = {name: rule for name, rule in fields[field].items() if name != "title"}
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": FORMAT,
+        "type": "object",
+        "required": ["format", "mode", "theme", "models"],
+        "properties": properties,
+        "$defs": source["$defs"],
+    }
+
+
+def example(mode: Mode) -> str:
+    return (DATA / "examples" / f"{mode}.json").read_text("utf-8")
+
+
+def _wrong_format() -> InvalidInput:
+    return InvalidInput.at({"format": _('must be "{format}" in a config file', format=FORMAT)})
+
+
+def _paths(*, optimizes: bool) -> dict[str, str]:
+    return _PATHS | ({"manualVariants": _EXTRA_VARIANTS} if optimizes else {})
+
+
+def _get(file: dict[str, Any], path: str) -> Any:
+    group, _dot, key = path.rpartition(".")
+    owner = file.get(group) if group else file
+    if owner is not None and not isinstance(owner, dict):
+        raise InvalidInput.at({group: _("must be an object")})
+    return (owner or {}).get(key)
+
+
+def _renamed(competitor: dict[str, Any]) -> dict[str, Any]:
+    return {_COMPETITOR_KEYS[field]: value for field, value in competitor.items()}
+
+
+def _competitor(entry: object) -> object:
+    if not isinstance(entry, dict):
+        return entry
+    fields = {field: entry[key] for field, key in _COMPETITOR_KEYS.items() if key in entry}
+    if type(fields.get("temperature")) in (int, float):
+        fields["temperature"] = min(max(fields["temperature"], 0), 2)
+    return fields
+
+
+def _settle_limits(fields: dict[str, Any], limits: dict[str, Any]) -> None:
+    """A positive limit is brought into range; anything else is left for RunConfig to refuse."""
+    if "maxOutputTokens" not in limits:
+        fields["maxOutputTokens"] = _OUTPUT_TOKENS
+    ranges = {"maxOutputTokens": (50, None), "timeoutMs": (1000, 300_000), "concurrency": (1, 32)}
+    for field, (least, most) in ranges.items():
+        value: Any = fields.get(field)
+        if type(value) in (int, float) and value > 0 and value % 1 == 0:
+            fields[field] = min(max(value, least), most or value)
+
+
+def _settle_scenarios(fields: dict[str, Any]) -> None:
+    given = 0
+    cap = {"maxTokens": fields.get("maxOutputTokens")}
+    for field in _SCENARIO_LISTS:
+        if isinstance(listed := fields.get(field), list):
+            fields[field] = [cap | one if isinstance(one, dict) else one for one in listed]
+            given = given or len(listed)
+    # Whoever brings scenarios has not asked to pay for a whole training set on top of them.
+    mode: Mode = "training" if fields["mode"] == "training" and not given else "compare"
+    stages = fields.setdefault("stages", DEFAULT_SCENARIOS[mode])
+    if type(stages) is int and 0 < stages < given and "customStages" not in fields:
+        fields["stages"] = given
+
+
+def _as_in_file(error: InvalidInput, paths: dict[str, str]) -> Iterator[tuple[str, str]]:
+    for place, problem in error.fields.items():
+        field, *rest = place.split(".")
+        if field == "competitorConfigs":
+            rest = [_COMPETITOR_KEYS.get(part, part) for part in rest]
+        if field.startswith("competitor"):
+            for name in ("competitorConfigs", "competitorModelIds"):
+                problem = problem.replace(name, paths[name])
+        yield ".".join([paths.get(field, field), *rest]), problem

@@ -1,0 +1,28 @@
+"""Scenario files in and out: spreadsheets, JSON, packs, pasted cells and an editable grid."""
+
+from arena_core.formats.scenarios.columns import FIELD_LABELS, Column, NoQuestionColumn
+from arena_core.formats.scenarios.read import from_rows, read_pasted, read_scenarios
+from arena_core.formats.scenarios.records import Note, ScenarioFile
+from arena_core.formats.scenarios.write import (
+    pack_filename,
+    template_xlsx,
+    to_rows,
+    write_pack,
+    write_xlsx,
+)
+
+__all__ = [
+    "FIELD_LABELS",
+    "Column",
+    "NoQuestionColumn",
+    "Note",
+    "ScenarioFile",
+    "from_rows",
+    "pack_filename",
+    "read_pasted",
+    "read_scenarios",
+    "template_xlsx",
+    "to_rows",
+    "write_pack",
+    "write_xlsx",
+]

@@ -1,0 +1,69 @@
+"""CSV, TSV and pasted cells.
+
+The csv module either drops the quotes of `"Olá" disse ele` or refuses the cell, and spreadsheets
+copy such cells unquoted, so cells are split here.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice, pairwise
+
+from arena_core.errors import InvalidInput
+from arena_core.formats.scenarios.columns import check_width
+from arena_core.formats.scenarios.records import Note, clean
+from arena_core.formats.scenarios.table import HEADER_ROWS, Row, gather, header_score
+from arena_core.i18n import _
+
+# Tab comes first: it wins when the header is one column, whose sentences may hold the others.
+_SEPARATORS = "\t;,|"
+_SEP_LINE = re.compile(r'"?sep=([^\w\n" ])"?[;,\t ]*(?=\n)', re.IGNORECASE)
+_SHEET_COLUMNS = 16_384  # Excel may pad a row to its full width
+
+
+def read_rows(text: str) -> list[Row]:
+    if declared := _SEP_LINE.match(text):
+        return gather(_rows(text[declared.end() :], declared[1]))
+    return gather(_rows(text, max(_SEPARATORS, key=lambda separator: _fit(text, separator))))
+
+
+def _fit(text: str, separator: str) -> tuple[object, ...]:
+    """Higher for the separator that shows a header, or else the shape of a table."""
+    rows: list[Row] = []
+    with suppress(InvalidInput):
+        rows.extend(islice(_rows(text, separator), HEADER_ROWS))
+    if not rows:
+        return (False, False)
+    best = max(rows, key=header_score)
+    if (score := header_score(best))[0]:
+        return (*score, -best.line, best.width)
+    # Commas under a one-word header are prose: a table starts wide, at the top or after a gap.
+    starts = [rows[0], *(row for above, row in pairwise(rows) if row.line > above.line + 1)]
+    wide = sum(len(row.cells) > 1 for row in rows)
+    is_table = any(len(row.cells) > 1 for row in starts) and 2 * wide >= len(rows)
+    return (False, is_table)
+
+
+def _rows(text: str, separator: str) -> Iterator[Row]:
+    sep = re.escape(separator)
+    blank = re.compile(rf"[\s{sep}]*\n")
+    cell = re.compile(rf' *+"((?:[^"]++|"")*+)" *+(?=[{sep}\n])|([^{sep}\n]*+)')
+    text += "\n"
+    line, counted, at = 1, 0, 0
+    while (at := gap.end() if (gap := blank.match(text, at)) else at) < len(text):
+        line += text.count("\n", counted, at)
+        counted = at
+        cells: list[str] = []
+        while found := cell.match(text, at):
+            quoted, bare = found.groups()
+            if quoted is None and bare.lstrip().startswith('"') and bare.count('"') % 2:
+                message = _('A quote (") opens a cell and never closes it. Close or remove it.')
+                raise InvalidInput(str(Note(line + text.count("\n", counted, at), message)))
+            cells.append(clean(bare if quoted is None else quoted.replace('""', '"')))
+            at = found.end() + 1
+            if text[at - 1] == "\n":
+                break
+            if len(cells) > _SHEET_COLUMNS:
+                check_width(len(cells))
+        if any(cells):
+            yield Row(line, dict(enumerate(cells)), len(cells))

@@ -1,0 +1,128 @@
+"""XLSX workbooks, read within the limits."""
+
+import warnings
+from bisect import bisect_left
+from collections.abc import Iterator
+from io import BytesIO
+from itertools import islice
+from typing import Any
+from zipfile import ZipFile
+
+from openpyxl import load_workbook
+from openpyxl.cell.read_only import ReadOnlyCell
+from openpyxl.worksheet._reader import WorkSheetParser
+
+from arena_core.domain.limits import MAX_UNPACKED_BYTES
+from arena_core.errors import InvalidInput
+from arena_core.formats.scenarios.cell_text import cell_text
+from arena_core.formats.scenarios.columns import listed
+from arena_core.formats.scenarios.records import Note, Source, clean
+from arena_core.formats.scenarios.table import HEADER_ROWS, Row, gather, header_score, to_source
+from arena_core.i18n import _
+
+# Time and memory follow the XML tags, of which a small file can hold tens of millions.
+_MOST_TAGS = 2_000_000
+
+
+def read_workbook(data: bytes, wanted: str | None) -> Source:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions
+            _check_unpacked(data)
+            book = load_workbook(BytesIO(data), read_only=True, keep_links=False)
+            sheets = {sheet.title: sheet for sheet in book.worksheets}
+            if wanted is not None and wanted not in sheets:
+                message = _(
+                    'No sheet "{name}". Sheets: {found}.', name=wanted, found=listed(sheets)
+                )
+                raise InvalidInput(message)
+            name = wanted or max(sheets, key=lambda name: _promise(sheets[name]))
+            rows, hidden = _read_sheet(sheets[name])
+    except InvalidInput:
+        raise
+    except Exception:  # zipfile, the XML parser and openpyxl each fail in many ways of their own
+        raise not_a_workbook() from None
+    source = to_source(rows) if rows else Source([], [])
+    source.sheets, source.sheet = list(sheets), name
+    source.notes += [Note(line, _("Hidden in the sheet, but read.")) for line in hidden]
+    if wanted is None and len(sheets) > 1:
+        others = listed(other for other in sheets if other != name)
+        message = _('Read sheet "{name}" only. Other sheets: {others}.', name=name, others=others)
+        source.notes.append(Note(source.header_line, message))
+    return source
+
+
+def not_a_workbook() -> InvalidInput:
+    return InvalidInput(
+        _("The file is damaged, has a password or is not XLSX. Save it again as .xlsx or .csv.")
+    )
+
+
+def _check_unpacked(data: bytes) -> None:
+    with ZipFile(BytesIO(data)) as archive:
+        parts = archive.infolist()
+        _check_total(sum(part.file_size for part in parts))
+        for part in parts:
+            tags = 0
+            with archive.open(part) as stream:
+                while chunk := stream.read(1 << 20):
+                    tags += chunk.count(b"<")
+                    if tags > _MOST_TAGS:
+                        raise InvalidInput(
+                            _("The workbook has too many cells. Copy the scenarios to a new one.")
+                        )
+
+
+def _check_total(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        most = MAX_UNPACKED_BYTES >> 20
+        raise InvalidInput(_("Unpacked, the file is over the limit of {mb} MB.", mb=most))
+
+
+def _promise(sheet: Any) -> tuple[bool, bool, bool]:
+    """Higher for the sheet to read when the user chose none."""
+    top = list(islice(_rows(sheet, _parser(sheet)), HEADER_ROWS))
+    return any(header_score(row)[0] for row in top), sheet.sheet_state == "visible", bool(top)
+
+
+def _parser(sheet: Any) -> Any:
+    """The public reader pads each row out to its last column, and hides merged cells."""
+    book = sheet.parent
+    return WorkSheetParser(
+        sheet._get_source(),
+        sheet._shared_strings,
+        data_only=True,
+        epoch=book.epoch,
+        date_formats=book._date_formats,
+        timedelta_formats=book._timedelta_formats,
+    )
+
+
+def _rows(sheet: Any, parser: Any) -> Iterator[Row]:
+    size = 0  # one stored text may fill any number of cells
+    for line, found in parser.parse():
+        cells = {}
+        for cell in found:
+            if (value := cell["value"]) is not None:
+                pattern = (
+                    "" if isinstance(value, str) else ReadOnlyCell(sheet, **cell).number_format
+                )
+                text = cells[cell["column"] - 1] = clean(cell_text(value, pattern or ""))
+                size += len(text)
+                _check_total(size)
+        if any(cells.values()):
+            yield Row(line, cells)
+
+
+def _read_sheet(sheet: Any) -> tuple[list[Row], list[int]]:
+    """The rows, with a cell merged downwards repeated in each, and the lines that are hidden."""
+    parser = _parser(sheet)
+    rows = gather(_rows(sheet, parser))
+    lines = [row.line for row in rows]
+    for merged in parser.merged_cells.mergeCell if parser.merged_cells else ():
+        top, column = bisect_left(lines, merged.min_row), merged.min_col - 1
+        if lines[top : top + 1] == [merged.min_row] and (text := rows[top].cells.get(column)):
+            for row in rows[top + 1 : bisect_left(lines, merged.max_row + 1)]:
+                row.cells[column] = text
+    _check_total(sum(len(text) for row in rows for text in row.cells.values()))
+    shapes = parser.row_dimensions
+    return rows, [n for n in lines if shapes.get(str(n), {}).get("hidden") in ("1", "true")]

@@ -1,0 +1,114 @@
+"""The ways out: a pack, a workbook, the template, or the rows of a grid."""
+
+import json
+from collections.abc import Sequence
+from datetime import UTC, date, datetime
+from io import BytesIO
+from typing import Literal
+
+from arena_core.domain.config import DEFAULT_OUTPUT_TOKENS
+from arena_core.domain.scenario import Scenario
+from arena_core.errors import InvalidInput
+from arena_core.formats.scenarios.columns import FIELD_LABELS, ORIGIN, words
+from arena_core.formats.scenarios.json_file import CAP_UNSET
+from arena_core.i18n import _, number
+
+_PACK_FORMAT = "prompt-builder-pack@1"
+_EXCEL_CELL_CHARS = 32_767
+
+
+def write_pack(
+    scenarios: Sequence[Scenario],
+    theme: str,
+    prompt: str | None = None,
+    *,
+    source: Literal["champion", "base"] = "base",
+) -> bytes:
+    unset = {"maxTokens": DEFAULT_OUTPUT_TOKENS, CAP_UNSET: True}
+    pack = {
+        "format": _PACK_FORMAT,
+        "theme": theme,
+        "exportedAt": datetime.now(UTC).isoformat(timespec="seconds").replace("+00:00", "Z"),
+        "prompt": {"text": prompt or "", "source": source},
+        "scenarios": [
+            {"id": f"sc-{n}", **one.wire(), **({} if one.max_tokens else unset)}
+            for n, one in enumerate(scenarios, 1)
+        ],
+    }
+    return json.dumps(pack, ensure_ascii=False, indent=2).encode()
+
+
+def pack_filename(theme: str) -> str:
+    slug = "-".join(words(theme)).lower()[:60].strip("-") or "scenarios"
+    return f"arena-pack-{slug}-{date.today():%Y%m%d}.json"
+
+
+def to_rows(scenarios: Sequence[Scenario]) -> list[dict[str, str | None]]:
+    """Rows with the same keys: the fields, then {{variables}}, __expected1… and __origin."""
+    variables = dict.fromkeys(name for one in scenarios for name in one.vars or ())
+    checks = max([1, *(len(one.checks or ()) for one in scenarios)])
+    has_origin = any(one.origin for one in scenarios)
+    return [
+        {
+            "question": one.question,
+            "context": one.product_context,
+            "reference": one.reference,
+            "rubric": one.rubric,
+            "category": one.category,
+            "maxTokens": str(one.max_tokens) if one.max_tokens else None,
+            **{"{{" + name + "}}": (one.vars or {}).get(name) for name in variables},
+            **{f"__expected{n + 1}": None for n in range(checks)},
+            **{f"__expected{n + 1}": check for n, check in enumerate(one.checks or ())},
+            **({ORIGIN: one.origin} if has_origin else {}),
+        }
+        for one in scenarios
+    ]
+
+
+def write_xlsx(scenarios: Sequence[Scenario]) -> bytes:
+    import xlsxwriter  # type: ignore[import-untyped, unused-ignore]
+
+    rows = to_rows(scenarios)
+    file = BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        sheet = book.add_worksheet(_("Scenarios"))
+        # As text, so that Excel keeps what is typed later too, such as a leading zero.
+        text = book.add_format({"num_format": "@", "text_wrap": True, "valign": "top"})
+        bold = book.add_format({"bold": True})
+        sheet.freeze_panes(1, 0)
+        for column, key in enumerate(rows[0] if rows else ["question"]):
+            header = _(FIELD_LABELS[key]) if key in FIELD_LABELS else key
+            sheet.set_column(column, column, 45 if column < 4 else 20, text)
+            sheet.write_string(0, column, header, bold)
+            for n, row in enumerate(rows, 1):
+                if (value := row[key]) is not None:
+                    _check_fits(value, n, header)
+                    # XlsxWriter takes <r>…</r> for its own markup; the reader trims the space.
+                    sheet.write_string(n, column, value + " " * value.endswith("</r>"), text)
+    return file.getvalue()
+
+
+def _check_fits(value: str, n: int, header: str) -> None:
+    if len(value.encode("utf-16-le")) // 2 + value.endswith("</r>") > _EXCEL_CELL_CHARS:
+        raise InvalidInput(
+            _(
+                'Scenario {n}: "{column}" is over the {most} characters that an Excel cell holds.'
+                " Download the scenarios as a pack (JSON) instead.",
+                n=n,
+                column=header,
+                most=number(_EXCEL_CELL_CHARS),
+            )
+        )
+
+
+def template_xlsx() -> bytes:
+    """A workbook to fill in, with one full row and one with only what is required."""
+    full = Scenario(
+        question=_("I bought shoes 10 days ago and they are too tight. Can I exchange them?"),
+        product_context=_("Unused items can be exchanged within 30 days, with free shipping."),
+        reference=_("Yes. You have 30 days to exchange unused shoes, and shipping is free."),
+        rubric=_("Says yes, gives the deadline, and invents no condition."),
+        category=_("Exchanges"),
+        checks=["contains:30"],
+    )
+    return write_xlsx([full, Scenario(question=_("How do I track my order?"))])

@@ -1,0 +1,78 @@
+"""Bytes into text and text into JSON, with errors that name the limit or the line."""
+
+import json
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from arena_core.domain.limits import MAX_FILE_BYTES
+from arena_core.errors import InvalidInput
+from arena_core.i18n import _
+
+# Without a limit, the detector garbles short Portuguese files.
+_ENCODINGS = ["utf_8", "cp1252", "utf_16"]
+_SPACE = re.compile(r"\s*")
+
+
+def check_size(data: bytes) -> None:
+    if len(data) > MAX_FILE_BYTES:
+        raise InvalidInput(_("The file is over the limit of {mb} MB.", mb=MAX_FILE_BYTES >> 20))
+
+
+def decode(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    check_size(data)
+    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    if match is None:
+        raise InvalidInput(_("The file is not readable text. Save it as UTF-8 and try again."))
+    return str(match)
+
+
+def plain_lines(text: str) -> str:
+    """One kind of line end, and no code fence from a chat. Lines keep their numbers."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    opening = re.match(r"(\s*+)```\w*+(?=\n)", text)
+    if opening and text.rstrip().endswith("\n```"):
+        return opening[1] + text.rstrip()[opening.end() : -3]
+    return text
+
+
+def json_values(text: str, *, exact: bool = False) -> Iterator[tuple[int, Any]]:
+    """Each top-level value with its line. `exact` keeps 1.50 as written, as a Decimal."""
+    decoder = json.JSONDecoder(parse_float=Decimal if exact else float, strict=False)
+    line, counted, end = 1, 0, 0
+    while (space := _SPACE.match(text, end)) and (start := space.end()) < len(text):
+        line += text.count("\n", counted, start)
+        counted = start
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            raise _not_json(error.lineno, error.colno) from None
+        except (RecursionError, ValueError, ArithmeticError):
+            message = _("Line {line}: a number is too long, or the JSON too deep.", line=line)
+            raise InvalidInput(message) from None
+        yield line, value
+
+
+def read_json(data: bytes) -> Any:
+    """The one JSON value that a file holds."""
+    values = json_values(plain_lines(decode(data)))
+    first = next(values, None)
+    if first is None:
+        raise InvalidInput(_("The file is empty."))
+    if second := next(values, None):
+        raise _not_json(second[0], 1)
+    return first[1]
+
+
+def _not_json(line: int, column: int) -> InvalidInput:
+    return InvalidInput(
+        _(
+            "Not valid JSON at line {line}, column {column}. Look just before it for a missing or"
+            " extra comma, quote or bracket, or a comment.",
+            line=line,
+            column=column,
+        )
+    )
