@@ -5,6 +5,8 @@ from hypothesis import settings
 
 from arena_core.i18n import set_language
 
+pytest_plugins = ["tests.provider"]
+
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
 

@@ -63,13 +63,13 @@ class Completion:
             if pace:
                 await asyncio.sleep(first + pace * self.writing_s * i / count - clock())
             piece = self.text[len(self.text) * i // count : len(self.text) * (i + 1) // count]
-            yield self._chunk({"role": "assistant", "content": piece}, None)
+            yield self.chunk({"role": "assistant", "content": piece}, None)
         if pace:
             await asyncio.sleep(first + pace * self.writing_s - clock())
-        yield self._chunk({}, self.finish)
-        yield {**self._chunk({}, self.finish), "usage": self.usage}
+        yield self.chunk({}, self.finish)
+        yield {**self.chunk({}, self.finish), "usage": self.usage}
 
-    def _chunk(self, delta: Json, finish: str | None) -> Json:
+    def chunk(self, delta: Json, finish: str | None) -> Json:
         return self._envelope("chat.completion.chunk", {"delta": delta, "finish_reason": finish})
 
     def _envelope(self, kind: str, choice: Json) -> Json:

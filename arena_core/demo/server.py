@@ -1,0 +1,262 @@
+"""The simulated provider over loopback HTTP, for tests and benchmarks.
+
+    python -m arena_core.demo.server --port 8099 --pace 1 --fixed-tokens true
+
+Its models are named sim/…, because demo/… never leaves the process that asks for it.
+"""
+
+import argparse
+import asyncio
+import json
+import signal
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from aiohttp import web
+from pydantic import ValidationError
+
+from arena_core.demo.models import PROVIDER_NAME, catalogue_rows
+from arena_core.demo.provider import Completion, complete
+from arena_core.demo.request import Refused
+from arena_core.demo.switches import Books, Fault, Switches
+from arena_core.demo.world import dice
+
+HOST = "127.0.0.1"
+VENDOR = "sim"
+KEEP_ALIVE_S = 0.2
+PROSE = "On balance this looks as if it could resolve the matter, at least in part."
+
+_REFUSALS: dict[Fault | None, tuple[int, str, dict[str, Any]]] = {
+    "5xx": (502, "Provider returned error", {}),
+    "down": (503, "No instances available", {}),
+    "moderation": (403, "Your input was flagged by moderation", {"reasons": ["simulated"]}),
+    "404": (404, "No endpoints found for this model", {}),
+}
+
+
+class Server:
+    def __init__(self, switches: Switches) -> None:
+        self.switches = switches
+        self.books = Books()
+
+    def set(self, changes: dict[str, Any]) -> None:
+        self.switches = Switches.model_validate({**dict(self.switches), **changes})
+
+    def reset(self) -> None:
+        self.books = Books()
+
+    async def start(self, port: int = 0) -> str:
+        """Listen, and return the base address of the API."""
+        app = web.Application(middlewares=[self._refusing], client_max_size=2**26)
+        app.router.add_get("/api/v1/models", self._models)
+        app.router.add_get("/api/v1/key", self._key)
+        app.router.add_get("/api/v1/endpoints/zdr", self._zdr)
+        app.router.add_post("/api/v1/chat/completions", self._chat)
+        app.router.add_get("/{what:stats|requests}", self._report)
+        app.router.add_post("/{what:reset|settings}", self._control)
+        self._runner = web.AppRunner(
+            app, handler_cancellation=True, access_log=None, shutdown_timeout=0.05
+        )
+        await self._runner.setup()
+        await web.TCPSite(self._runner, HOST, port, backlog=2048).start()
+        return f"http://{HOST}:{self._runner.addresses[0][1]}/api/v1"
+
+    async def stop(self) -> None:
+        await self._runner.cleanup()
+
+    @web.middleware
+    async def _refusing(self, request: web.Request, handler: Any) -> Any:
+        if self.switches.gone and request.path.startswith("/api/"):
+            self.books.faults["gone"] += 1
+            return _hang_up(request)
+        try:
+            return await handler(request)
+        except ConnectionError:  # the client left while it was being written to
+            return _hang_up(request)
+        except Refused as refusal:
+            self.books.refusals[str(refusal.code)] += 1
+            response = web.json_response(refusal.body, status=refusal.code)
+            if refusal.code == 429 and self.switches.limit_source == "platform":
+                response.headers["X-RateLimit-Limit"] = str(self.switches.limit or 0)
+                response.headers["X-RateLimit-Remaining"] = "0"
+            if refusal.code == 429 and self.switches.retry_after is not None:
+                response.headers["Retry-After"] = f"{self.switches.retry_after:g}"
+            return response
+
+    async def _report(self, request: web.Request) -> web.Response:
+        wants_stats = request.match_info["what"] == "stats"
+        return web.json_response(self.books.stats() if wants_stats else self.books.requests)
+
+    async def _control(self, request: web.Request) -> web.Response:
+        if request.match_info["what"] == "reset":
+            self.reset()
+        else:
+            try:
+                self.set(await _body(request))
+            except ValidationError as error:
+                raise Refused(400, str(error)) from None
+        return web.json_response(self.switches.model_dump(exclude={"key"}))
+
+    async def _models(self, request: web.Request) -> web.Response:
+        return web.json_response({"data": catalogue_rows(VENDOR)})
+
+    async def _zdr(self, request: web.Request) -> web.Response:
+        endpoint = {"provider_name": PROVIDER_NAME, "tag": VENDOR, "safety_retention": False}
+        rows = [
+            {**endpoint, "name": row["name"], "model_id": row["id"], "pricing": row["pricing"]}
+            for row in catalogue_rows(VENDOR)
+        ]
+        return web.json_response({"data": rows})
+
+    async def _key(self, request: web.Request) -> web.Response:
+        self._check_key(request)
+        account = {"label": PROVIDER_NAME, "usage": self.books.cost_usd, "is_free_tier": False}
+        return web.json_response({"data": {**account, "limit": None, "limit_remaining": None}})
+
+    async def _chat(self, request: web.Request) -> web.StreamResponse:
+        body = await _body(request)
+        switches, books = self.switches, self.books
+        books.received += 1
+        if switches.record:
+            books.requests.append(body)
+            books.headers.append({name.lower(): text for name, text in request.headers.items()})
+        self._check_key(request)
+        self._check_room()
+        completion = complete(body, switches.fixed_tokens)
+        fault = self._fault(completion)
+        if fault == "429":
+            raise self._too_many()
+        if fault in _REFUSALS:
+            code, message, metadata = _REFUSALS[fault]
+            raise Refused(code, message, provider_name=PROVIDER_NAME, **metadata)
+        if fault == "reset":
+            return _hang_up(request)
+        if fault == "prose":
+            completion, fault = replace(completion, text=PROSE), None
+        with books.slot():
+            if fault:
+                return await _break_off(request, completion, fault, bool(body.get("stream")))
+            if not body.get("stream"):
+                await asyncio.sleep(switches.pace * (completion.waiting_s + completion.writing_s))
+                books.bill(completion)
+                return web.json_response(completion.whole())
+            response = await _begin(request, streams=True)
+            ending = b""
+            async for chunk in completion.chunks(switches.pace):
+                if self.switches.gone:
+                    return _hang_up(request)
+                if chunk["choices"][0]["finish_reason"]:
+                    ending += _event(chunk)
+                else:
+                    await response.write(_event(chunk))
+            books.bill(completion)
+        # The books are closed first, so a client that has its reply finds the slot free.
+        await response.write_eof(ending + b"data: [DONE]\n\n")
+        return response
+
+    def _check_key(self, request: web.Request) -> None:
+        key = request.headers.get("Authorization", "").removeprefix("Bearer ")
+        if self.switches.revoked or self.switches.key not in (None, key):
+            raise Refused(401, f"Invalid API key: {key}")
+
+    def _check_room(self) -> None:
+        credit, limit = self.switches.credit_calls, self.switches.limit
+        if credit is not None and self.books.by_role.total() + self.books.running >= credit:
+            raise Refused(402, "Insufficient credits", limit_source="openrouter_credits")
+        if limit is not None and self.books.running >= limit:
+            raise self._too_many()
+
+    def _too_many(self) -> Refused:
+        if self.switches.limit_source == "platform":
+            return Refused(429, "Rate limit exceeded")
+        raw = "The model is temporarily rate-limited upstream"
+        return Refused(429, "Provider returned error", provider_name=PROVIDER_NAME, raw=raw)
+
+    def _fault(self, completion: Completion) -> Fault | None:
+        """Seeded by the request and its attempt, so the order of arrival changes nothing."""
+        fault = self.switches.model_faults.get(completion.model)
+        if not fault and self.switches.fault_rate:
+            self.books.attempts[completion.key] += 1
+            luck = dice(
+                self.switches.fault_seed, completion.key, self.books.attempts[completion.key]
+            )
+            if luck.random() < self.switches.fault_rate:
+                fault = luck.choice(self.switches.fault_mix)
+        if fault:
+            self.books.faults[fault] += 1
+        return fault
+
+
+async def _body(request: web.Request) -> dict[str, Any]:
+    with suppress(ValueError):
+        if isinstance(body := await request.json(), dict):
+            return body
+    raise Refused(400, "The body must be a JSON object")
+
+
+def _event(chunk: dict[str, Any]) -> bytes:
+    return f"data: {json.dumps(chunk)}\n\n".encode()
+
+
+def _hang_up(request: web.Request) -> web.Response:
+    if request.transport:
+        request.transport.abort()
+    return web.Response()
+
+
+async def _begin(request: web.Request, streams: bool) -> web.StreamResponse:
+    response = web.StreamResponse()
+    response.content_type = "text/event-stream" if streams else "application/json"
+    await response.prepare(request)
+    return response
+
+
+async def _break_off(
+    request: web.Request, completion: Completion, fault: Fault, streams: bool
+) -> web.StreamResponse:
+    """A 200 that never becomes a reply: it stalls, stops after some text, or is not JSON."""
+    response = await _begin(request, streams)
+    while fault == "stall":
+        await response.write(b": OPENROUTER PROCESSING\n\n" if streams else b"\n")
+        await asyncio.sleep(KEEP_ALIVE_S)
+    if not streams:
+        await response.write(json.dumps(completion.whole()).encode()[:150])
+    elif fault == "cut":
+        half = completion.text[: len(completion.text) // 2]
+        await response.write(_event(completion.chunk({"content": half}, None)))
+    else:
+        await response.write(b'data: {"choices": [{"delta": \n\ndata: [DONE]\n\n')
+    return response
+
+
+async def _serve(switches: Switches, port: int) -> None:
+    server, stopped = Server(switches), asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stopped.set)
+    print(await server.start(port), flush=True)
+    await stopped.wait()
+    await server.stop()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Serve simulated models; prints their address.")
+    parser.add_argument("--port", type=int, default=0, help="any free one if unset")
+    for name, switch in Switches.model_fields.items():
+        parser.add_argument(
+            f"--{name.replace('_', '-')}",
+            type=json.loads if isinstance(switch.default, list | dict) else str,
+            default=switch.default,
+            help=switch.description,
+        )
+    given = vars(parser.parse_args())
+    port = given.pop("port")
+    try:
+        switches = Switches.model_validate(given)
+    except ValidationError as error:
+        parser.error(str(error))
+    asyncio.run(_serve(switches, port))
+
+
+if __name__ == "__main__":
+    main()
