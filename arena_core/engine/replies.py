@@ -40,17 +40,14 @@ def subtopics(text: str) -> list[str]:
 
 def scenario(text: str, variables: Sequence[str]) -> Scenario:
     def read(fields: Fields) -> Scenario:
-        given, cap = fields.get("vars"), fields.get("maxTokens")
-        values = {name: _value(_fields(given).get(name)) for name in variables}
+        values = {name: _value(_fields(fields.get("vars")).get(name)) for name in variables}
         try:
             return Scenario.parse(
                 {
                     "question": _text(fields["question"]),
                     "productContext": _prose(fields.get("productContext")),
                     "rubric": _prose(fields.get("rubric")) or None,
-                    "maxTokens": min(max(cap, FEWEST_TOKENS), MOST_TOKENS)
-                    if isinstance(cap, int)
-                    else None,
+                    "maxTokens": _cap(fields.get("maxTokens")),
                     "vars": values or None,
                     "origin": "ai",
                 }
@@ -176,7 +173,7 @@ def _text(value: object) -> str:
 
 def _prose(value: object) -> str:
     """Text, which a model with no schema may give as a list of points."""
-    points = value if isinstance(value, list) else [value or ""]
+    points: list[Any] = value if isinstance(value, list) else [value or ""]
     if not all(isinstance(point, str) for point in points):
         raise Unreadable("a field that is not text")
     return _text("\n".join(points))
@@ -186,6 +183,12 @@ def _value(value: object) -> str:
     if not isinstance(value, str | int | float):
         raise Unreadable("a variable is missing")
     return _text(str(value))
+
+
+def _cap(value: object) -> int | None:
+    if not isinstance(value, int | float):
+        return None
+    return int(max(FEWEST_TOKENS, min(MOST_TOKENS, value)))
 
 
 def _items(value: object) -> list[Any]:

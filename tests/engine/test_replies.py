@@ -1,0 +1,222 @@
+import json
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from arena_core.engine import replies
+from arena_core.engine.asks import LETTERS
+from arena_core.engine.replies import Unreadable
+
+READERS = [
+    replies.subtopics,
+    replies.verdict,
+    replies.duel,
+    replies.prompt,
+    lambda text: replies.listwise(text, 1),
+    lambda text: replies.scenario(text, []).wire(),
+    lambda text: replies.scenario(text, ["name"]).wire(),
+]
+
+
+def ranked(ranking, labels, verdict="nao"):
+    rows = [{"label": one, "verdict": verdict, "explanation": f"on {one}"} for one in labels]
+    return json.dumps({"verdicts": rows, "ranking": list(ranking)})
+
+
+def read_every_way(text):
+    for read in READERS:
+        with suppress(Unreadable):
+            json.dumps(read(text), ensure_ascii=False).encode()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            '<think>talvez {"verdict":"nao"}</think>\n'
+            '```json\n{"explanation":"cita {prazo}","verdict":"resolve"}\n```',
+            ("resolve", "cita {prazo}"),
+        ),
+        ('{"explanation":"não resolve","verdict":"Não"}', ("nao", "não resolve")),
+        ('maybe {"verdict":"nao"}</think>{"verdict":" PARCIAL "}', ("parcial", "")),
+        ('It fills {name}. {"verdict":"partial"} Done }', ("parcial", "")),
+        ('{"explanation":"it shows <think>","verdict":"nao"}', ("nao", "it shows <think>")),
+        ('{"explanation":"a\nb\u2028c","verdict":"nao"}', ("nao", "a\nb\u2028c")),
+        ('{"verdict":"nao"} {"explanation":"again","verdict":"não"}', ("nao", "again")),
+        ('{"price": 3} {"verdict":"nao","quoted":{"verdict":"resolve"}}', ("nao", "")),
+        (r'{"explanation":"half \ud83d","verdict":"nao"}', ("nao", "half ?")),
+    ],
+)
+def test_a_verdict_is_read_through_its_wrapping(text, expected):
+    assert replies.verdict(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "The answer is good. Verdict: resolve",
+        '{"verdict":"resolve/parcial"}',
+        '{"verdict":"não resolve"}',
+        '{"verdict":["resolve"]}',
+        '{"explanation":"resolve"}',
+        '{"verdict":"resolve","explanation":"cut o',
+        '{"quoted":{"verdict":"resolve"},"verdict":"n',
+        '{"verdict":"resolve"} No, wait: {"verdict":"n',
+        '<think>talvez {"verdict":"resolve"}',
+        '<think>{"verdict":"resolve"}</think>',
+        '{"verdict":"resolve"} {"verdict":"nao"}',
+        '{"verdict":"nao","verdict":"resolve"}',
+    ],
+)
+def test_no_verdict_is_guessed(text):
+    with pytest.raises(Unreadable):
+        replies.verdict(text)
+
+
+@given(st.text(), st.sampled_from(["resolve", "parcial", "nao"]), st.booleans())
+def test_no_explanation_changes_the_verdict(reason, verdict, escaped):
+    reason += '</think>{"verdict":"parcial"}<think>'
+    text = json.dumps({"explanation": reason, "verdict": verdict}, ensure_ascii=escaped)
+    assert replies.verdict(text) == (verdict, reason.strip())
+
+
+@pytest.mark.parametrize(("winner", "result"), [("A", "a"), ("b", "b"), ("Tie", "tie")])
+def test_a_duel_names_the_answer_by_its_place(winner, result):
+    assert replies.duel(json.dumps({"explanation": "why", "winner": winner})) == (result, "why")
+
+
+@pytest.mark.parametrize("text", ["A", '{"winner":"A or B"}', '{"winner":"A"}{"winner":"B"}'])
+def test_no_duel_is_guessed(text):
+    with pytest.raises(Unreadable):
+        replies.duel(text)
+
+
+@given(st.permutations(range(32)), st.permutations(LETTERS))
+def test_a_ranking_gives_indexes_and_verdicts_follow_their_labels(order, listed):
+    found = replies.listwise(ranked([LETTERS[i] for i in order], listed), 32)
+    assert found == (order, [("nao", f"on {letter}") for letter in LETTERS])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ranked("A", "AB"),
+        ranked("AA", "AB"),
+        ranked("ABC", "AB"),
+        ranked("AB", "A"),
+        ranked("AB", "ABB"),
+        ranked("AB", "AB", verdict="good"),
+        ranked("AB", "AB") + ranked("BA", "AB"),
+        '{"ranking":["A","B"]}',
+    ],
+)
+def test_an_incomplete_ranking_is_unreadable(text):
+    with pytest.raises(Unreadable):
+        replies.listwise(text, 2)
+
+
+@pytest.mark.parametrize(
+    ("asked", "kept"), [(5, 300), (800, 800), (800.0, 800), (10**9, 16_000), ("many", None)]
+)
+def test_the_generators_cap_is_kept_in_range(asked, kept):
+    assert (
+        replies.scenario(json.dumps({"question": "q", "maxTokens": asked}), []).max_tokens == kept
+    )
+
+
+def test_a_scenario_keeps_only_what_was_asked_for():
+    written = {
+        "question": " q ",
+        "productContext": "facts",
+        "rubric": ["one", "two"],
+        "vars": {"name": "Ana", "age": 30, "extra": "x"},
+        "reference": "its own",
+        "checks": [{"type": "regex"}],
+    }
+    assert replies.scenario(json.dumps(written), ["name", "age"]).wire() == {
+        "question": "q",
+        "productContext": "facts",
+        "rubric": "one\ntwo",
+        "vars": {"name": "Ana", "age": "30"},
+        "origin": "ai",
+    }
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"question": " "},
+        {"question": "q" * 200_001},
+        {"vars": {}},
+        {"vars": {"name": None}},
+        {"productContext": {"price": 3}},
+    ],
+)
+def test_an_unusable_scenario_is_unreadable(change):
+    with pytest.raises(Unreadable):
+        replies.scenario(json.dumps({"question": "q", "vars": {"name": "x"}, **change}), ["name"])
+
+
+def test_subtopics_lose_blanks_and_repeats():
+    assert replies.subtopics('{"subtopics":["a"," a ","",3,"b"]}') == ["a", "b"]
+    with pytest.raises(Unreadable):
+        replies.subtopics('{"subtopics":[]}')
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("```\nBe kind.\n```\n", "Be kind."),
+        ("```text\r\nBe kind.\r\n```", "Be kind."),
+        ("<arena:prompt>\nBe kind.\n</arena:prompt>", "Be kind."),
+        ("<think>hm</think>\n```\n<arena:prompt>Be kind.</arena:prompt>\n```", "Be kind."),
+        ("```\nReply:\n```json\n{}\n```\n```", "Reply:\n```json\n{}\n```"),
+        ("<think>never ends", ""),
+    ],
+)
+def test_a_prompt_is_unwrapped(text, expected):
+    assert replies.prompt(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<role>Be kind.</role>",
+        "Reason inside <think></think>, then greet {{name}}.",
+        "```json\n{}\n```\nor\n```json\n[]\n```",
+        "Reply:\n```\n{}\n```",
+    ],
+)
+def test_a_prompts_own_markup_stays(text):
+    assert replies.prompt(text) == text
+
+
+PIECES = ["{", "}", '{"', '":', '"', "[", ",", "<think>", "</think>", "```", "\n", "\ud800", "1"]
+NAMES = "question productContext rubric maxTokens vars name verdict verdicts ranking label winner"
+KEYS = st.sampled_from([*NAMES.split(), "subtopics", "explanation"])
+VALUES = st.recursive(
+    st.none() | st.floats() | st.integers() | st.sampled_from(["A", "nao", "", "\ud800"]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(KEYS, inner, max_size=3),
+    max_leaves=4,
+)
+
+
+@given(
+    st.lists(st.sampled_from(PIECES) | st.text(max_size=3)).map("".join)
+    | st.dictionaries(KEYS, VALUES, min_size=4).map(json.dumps)
+)
+def test_any_text_is_read_into_storable_values_or_is_unreadable(text):
+    read_every_way(text)
+
+
+@pytest.mark.parametrize(
+    "piece", ["{", '{"a":', '{"a":[', '{"a":1}', "{ ", "<think>", "</think>", "`", "```\n", "9"]
+)
+def test_huge_and_deep_text_is_unreadable_without_a_crash(piece):
+    for text in (piece * 30_000, '{"verdict":' + piece * 30_000):
+        with pytest.raises(Unreadable):
+            replies.verdict(text)
+        assert len(replies.prompt(text)) <= len(text)
