@@ -11,7 +11,7 @@ from arena_core.gateway.cache import Source, listing
 from arena_core.gateway.client import get_data
 from arena_core.gateway.model_info import ModelInfo as ModelInfo
 from arena_core.i18n import _
-from arena_core.settings import settings
+from arena_core.settings import Settings, settings
 
 MAX_AGE = timedelta(hours=24)
 LOCAL_PREFIX = "local/"
@@ -51,13 +51,16 @@ async def catalogue(refresh: bool = False, key: str | None = None) -> Catalogue:
     return Catalogue(_by_id(filter(_chats, found.rows)), found.fetched_at, found.source)
 
 
+def local_key(env: Settings) -> str | None:
+    return env.arena_local_api_key.get_secret_value().strip() if env.arena_local_api_key else None
+
+
 async def local_models() -> dict[str, ModelInfo]:
     """The local server's models; none if no server is set."""
     env = settings()
     if not env.arena_local_base_url:
         return {}
-    key = env.arena_local_api_key and env.arena_local_api_key.get_secret_value()
-    rows = await get_data(env.arena_local_base_url, "/models", key or None, list)
+    rows = await get_data(env.arena_local_base_url, "/models", local_key(env), list)
     return _by_id(
         {
             "id": f"{LOCAL_PREFIX}{row['id']}",

@@ -40,13 +40,13 @@ async def close() -> None:
         await shared.aclose()
 
 
-def network_errors() -> tuple[type[Exception], ...]:
-    """What a request can raise; the transport lets some of aiohttp's own errors through."""
+def faults() -> tuple[type[Exception], ...]:
+    """What a bad network or reply can raise; the transport lets some aiohttp errors through."""
     import aiohttp
     import httpx
 
     own = (aiohttp.ClientError, aiohttp.http.HttpProcessingError)
-    return (httpx.HTTPError, httpx.InvalidURL, OSError, *own)
+    return (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, RecursionError, *own)
 
 
 def clean_key(key: str) -> str:
@@ -78,7 +78,7 @@ async def get_data(base_url: str, path: str, key: str | None, shape: type[T]) ->
         if isinstance(body, dict) and isinstance(data := body.get("data"), shape):
             return data
         cause = f"HTTP {response.status_code}"
-    except (ValueError, *network_errors()) as error:
+    except faults() as error:
         cause = type(error).__name__
     address = re.sub(r"//[^/]*@", "//", base_url)
     raise Unreachable(

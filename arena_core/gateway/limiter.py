@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 
 FIRST_PAUSE = 0.1  # seconds from narrowing a gate to trying one call more
 LONGEST_PAUSE = 3.0
+MEMORY = 60.0  # seconds without a refusal, after which a gate is wide open again
 _FILES_KEPT = 96  # for the database, pages and imports
 
 
@@ -23,20 +24,25 @@ class Gate:
         self.running = 0
         self.limit: float = math.inf
         self.ceiling: int | None = None  # how many were running when it last narrowed
+        self.refused_at: int | None = None  # how many were running at its last refusal
         self.refusals = 0  # since a call last went through
         self._widest, self._on_widen = widest, on_widen
         self._pause = FIRST_PAUSE
+        self._beat = FIRST_PAUSE  # between widenings: long enough for a refusal to come back
+        self._narrowed_at = 0.0
         self._timer: asyncio.TimerHandle | None = None
 
     @property
     def has_room(self) -> bool:
         return self.running < self.limit
 
-    def narrow(self, least: int) -> None:
+    def narrow(self, least: int, round_trip: float) -> None:
         """Hold at what is running. The more often a ceiling is confirmed, the less it is tried."""
+        self._beat = min(max(FIRST_PAUSE, 2 * round_trip), LONGEST_PAUSE)
         confirmed = self.running == self.ceiling
-        self._pause = min(self._pause * 2, LONGEST_PAUSE) if confirmed else FIRST_PAUSE
+        self._pause = min(self._pause * 2, LONGEST_PAUSE) if confirmed else self._beat
         self.ceiling, self.limit = self.running, max(self.running, least)
+        self._narrowed_at = asyncio.get_running_loop().time()
         self._widen_after(self._pause * random.uniform(0.7, 1.3), 1)
 
     def reopen(self) -> None:
@@ -48,11 +54,13 @@ class Gate:
         self._timer = asyncio.get_running_loop().call_later(seconds, self._widen, step)
 
     def _widen(self, step: int) -> None:
-        self.limit += step
-        if self.limit >= self._widest:
+        if not self.has_room:  # Only a full gate can show that the provider takes more.
+            self.limit, step = self.limit + step, step * 2
+        age = asyncio.get_running_loop().time() - self._narrowed_at
+        if self.limit >= self._widest or age > MEMORY:
             self.reopen()
         else:
-            self._widen_after(FIRST_PAUSE, step * 2)
+            self._widen_after(self._beat, step)
         self._on_widen()
 
 
@@ -64,6 +72,13 @@ class Account:
     models: defaultdict[str, Gate]
     last_refusal: tuple[str, int] = ("", -1)  # the model, and the key's calls running then
 
+    def shares_a_limit(self, refused: str) -> bool:
+        """Whether refusals come at one total, whatever the model, and not at the model's own."""
+        total, own = self.gate.running, self.models[refused]
+        last_model, last_total = self.last_refusal
+        same_total = total == self.gate.ceiling or (total == last_total and refused != last_model)
+        return total > 0 and same_total and own.refused_at not in (None, own.running)
+
 
 @dataclass(eq=False, slots=True)
 class Seat:
@@ -71,6 +86,7 @@ class Seat:
     account: Account
     model: str
     held: bool = False
+    since: float = 0.0
 
 
 Waiter = tuple[int, int, asyncio.Future[None], Seat]
@@ -122,12 +138,9 @@ class Limiter:
             return False
         self._leave(seat)
         account, total = seat.account, seat.account.gate.running
-        last_model, last_total = account.last_refusal
-        account.last_refusal = (seat.model, total)
-        # Different models that are refused at the same total are behind one limit.
-        same_total = last_model != seat.model and last_total == total
-        if upstream and total and (same_total or total == account.gate.ceiling):
-            account.gate.narrow(1)
+        round_trip = asyncio.get_running_loop().time() - seat.since
+        if upstream and account.shares_a_limit(seat.model):
+            account.gate.narrow(1, round_trip)
             for gate in account.models.values():
                 gate.reopen()
         else:
@@ -135,7 +148,9 @@ class Limiter:
             gate.refusals += 1
             # One stray refusal says nothing of the limit.
             if gate.refusals > 1 or gate.running == gate.ceiling:
-                gate.narrow(0 if total else 1)
+                gate.narrow(0 if total else 1, round_trip)
+        account.last_refusal = (seat.model, total)
+        account.models[seat.model].refused_at = account.models[seat.model].running
         self._admit()
         return total > 0
 
@@ -143,7 +158,7 @@ class Limiter:
         return Gate(self._cap, self._admit)
 
     def _hold(self, seat: Seat) -> None:
-        seat.held = True
+        seat.held, seat.since = True, asyncio.get_running_loop().time()
         self._count(seat, 1)
 
     def _leave(self, seat: Seat) -> None:

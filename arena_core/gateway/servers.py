@@ -11,8 +11,8 @@ from urllib.parse import quote
 
 from arena_core.domain.call import Failure, digest
 from arena_core.gateway.assembler import Assembler
-from arena_core.gateway.catalogue import is_demo, is_local
-from arena_core.gateway.client import bearer, client, network_errors
+from arena_core.gateway.catalogue import is_demo, is_local, local_key
+from arena_core.gateway.client import bearer, client, faults
 from arena_core.gateway.failures import failure_of
 from arena_core.gateway.limiter import Limiter, limiter
 from arena_core.settings import Settings
@@ -40,7 +40,7 @@ def server_for(model_id: str, key: str | None, env: Settings) -> Server:
         return Server(simulate, limiter("demo", env.openrouter_max_concurrency))
     if is_local(model_id):
         address, cap = env.arena_local_base_url or "", env.arena_local_concurrency
-        key = env.arena_local_api_key.get_secret_value() if env.arena_local_api_key else None
+        key = local_key(env)
         headers = {"Connection": "close"}  # llama.cpp drops connections that it offered to keep
     else:
         address, cap = env.openrouter_base_url, env.openrouter_max_concurrency
@@ -79,7 +79,7 @@ async def _post(
                 await _read_events(response, into, deadline)
             else:
                 into.add(json.loads(await _read_body(response)))
-    except (ValueError, RecursionError, *network_errors()) as error:
+    except faults() as error:
         failure = Failure("unavailable", str(error) or type(error).__name__)
         (into.refused if _never_connected(error) else into.broke)(failure)
 
