@@ -84,12 +84,12 @@ def as_text(check: object) -> object:
     if not isinstance(check, dict) or not isinstance(check.get("type"), str):
         return check
     kind, value = check["type"].strip(), check.get("value")
-    if _split(f"{kind}:")[2]:
+    if _split(f"{kind}:")[2]:  # an unknown kind, which would pass for a bare value
         raise ValueError(_unsupported(kind[:40]))
     if isinstance(value, dict | list | bool):
         value = json.dumps(value, ensure_ascii=False, default=float)
     if value is None:
-        return kind if "-" in kind else f"{kind}:"
+        return kind if kind.endswith("is-json") else f"{kind}:"
     return f"{kind}:{value}"
 
 

@@ -1,5 +1,6 @@
 """Config files: arena-config@1, and RunConfig as plain JSON."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -101,7 +102,7 @@ def parse_config(value: object) -> RunConfig:
 def to_config_file(config: RunConfig) -> dict[str, Any]:
     """The file that reads back as this config, without its budget."""
     # A null says "no cap of its own", where a missing key would get the format's default.
-    fields = {"maxOutputTokens": None, **config.wire()}
+    fields: dict[str, Any] = {"maxOutputTokens": None, **config.wire()}
     for field in fields.keys() & _SCENARIO_LISTS:
         fields[field] = [{**one, "maxTokens": one.get("maxTokens")} for one in fields[field]]
     if competitors := fields.get("competitorConfigs"):
@@ -174,11 +175,15 @@ def _settle_limits(fields: dict[str, Any], limits: dict[str, Any]) -> None:
     """A positive limit is brought into range; anything else is left for RunConfig to refuse."""
     if "maxOutputTokens" not in limits:
         fields["maxOutputTokens"] = _OUTPUT_TOKENS
-    ranges = {"maxOutputTokens": (50, None), "timeoutMs": (1000, 300_000), "concurrency": (1, 32)}
+    ranges = {
+        "maxOutputTokens": (50, math.inf),
+        "timeoutMs": (1000, 300_000),
+        "concurrency": (1, 32),
+    }
     for field, (least, most) in ranges.items():
         value: Any = fields.get(field)
         if type(value) in (int, float) and value > 0 and value % 1 == 0:
-            fields[field] = min(max(value, least), most or value)
+            fields[field] = min(max(value, least), most)
 
 
 def _settle_scenarios(fields: dict[str, Any]) -> None:

@@ -1,6 +1,7 @@
 """Bytes into text and text into JSON, with errors that name the limit or the line."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from decimal import Decimal
@@ -10,8 +11,8 @@ from arena_core.domain.limits import MAX_FILE_BYTES
 from arena_core.errors import InvalidInput
 from arena_core.i18n import _
 
-# Without a limit, the detector garbles short Portuguese files.
-_ENCODINGS = ["utf_8", "cp1252", "utf_16"]
+# In order of preference. The library's own ranking reads a short UTF-8 "Ã" as cp1252.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SPACE = re.compile(r"\s*")
 
 
@@ -24,10 +25,12 @@ def decode(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
     check_size(data)
-    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None:
+    matches = from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    if not matches:
         raise InvalidInput(_("The file is not readable text. Save it as UTF-8 and try again."))
-    return str(match)
+    return str(min(matches, key=lambda match: _ENCODINGS.index(match.encoding)))
 
 
 def plain_lines(text: str) -> str:

@@ -6,9 +6,16 @@ from pathlib import PurePath
 
 from arena_core.domain.scenario import Scenario
 from arena_core.errors import InvalidInput
+from arena_core.formats.scenarios.columns import field_of
 from arena_core.formats.scenarios.delimited import read_rows
 from arena_core.formats.scenarios.json_file import read_json_scenarios, with_entries
-from arena_core.formats.scenarios.records import Note, ScenarioFile, Source, to_scenarios
+from arena_core.formats.scenarios.records import (
+    Note,
+    ScenarioFile,
+    Source,
+    to_scenarios,
+    unsupported_remark,
+)
 from arena_core.formats.scenarios.table import (
     Row,
     column_name,
@@ -63,4 +70,7 @@ def from_rows(rows: Iterable[Mapping[str, object]]) -> list[Scenario]:
     for line, cells in source.records:
         if not cells.get("question"):
             raise InvalidInput(str(Note(line, _("The question is missing."))))
+        for name, text in cells.items():
+            if field_of(name) == "check" and (remark := unsupported_remark(text)):
+                raise InvalidInput(str(Note(line, remark)))
     return to_scenarios(source, None).scenarios if source.records else []

@@ -110,6 +110,12 @@ def to_scenarios(source: Source, mapping: Mapping[str, str] | None) -> ScenarioF
     )
 
 
+def unsupported_remark(check: str) -> str | None:
+    if rubric_in(check) is None and (kind := unsupported_kind(check)):
+        return _('The "{kind}" check is not supported and will not run.', kind=kind)
+    return None
+
+
 def _remark(column: Column) -> str | None:
     name = column.name
     if column.field == "ignore" and name.startswith("__") and name != ORIGIN:
@@ -140,8 +146,8 @@ def _scenario(cells: dict[str, str], columns: list[Column]) -> tuple[Scenario | 
             fields[key], headers[key] = text, column.name
         elif (rubric := rubric_in(text)) is not None:
             rubrics.append(rubric)
-        elif kind := unsupported_kind(text):
-            remarks.append(_('The "{kind}" check is not supported and will not run.', kind=kind))
+        elif remark := unsupported_remark(text):
+            remarks.append(remark)
         else:
             headers[f"checks.{len(checks)}"] = column.name
             checks.append(text)
