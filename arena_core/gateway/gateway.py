@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
@@ -33,7 +34,7 @@ class Policy:
     capped: bool = False  # the job has a budget
     price_cap: PriceCap | None = None
     compliance: Compliance | None = None
-    salt: str = field(default="", repr=False)  # the job's secret, which keys its stand-ins
+    salt: str = field(default_factory=secrets.token_hex, repr=False)  # keys the job's stand-ins
 
 
 class Gateway:
