@@ -15,6 +15,7 @@ from arena_core.i18n import _
 
 REGEX_SECONDS = 0.25
 _MOST_REPEATS = 100_000
+_SPLIT_ACCENT = re.compile(r"\w[\u0300-\u036f]{1,3}")
 
 
 def _refuse_constant(name: str) -> None:
@@ -29,9 +30,16 @@ def _is_json(answer: str, _value: str) -> bool:
     return True
 
 
+def join_accents(text: str) -> str:
+    """Accents stored apart, as on a Mac. Normalizing a whole text can take quadratic time."""
+    if text.isascii():
+        return text
+    return _SPLIT_ACCENT.sub(lambda found: unicodedata.normalize("NFC", found[0]), text)
+
+
 def _plain(text: str) -> str:
     """Without the differences that nobody can see: split accents and no-break spaces."""
-    return unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\u202f", " ")
+    return join_accents(text).replace("\xa0", " ").replace("\u202f", " ")
 
 
 _KINDS: dict[str, Callable[[str, str], bool]] = {

@@ -106,6 +106,10 @@ def test_a_stray_separator_before_an_empty_cell_is_flagged():
     assert lines(read("pergunta,gabarito\na,b\nQual o frete, hoje?,\n")) == [3]
 
 
+def test_a_row_of_totals_is_flagged():
+    assert lines(read("pergunta;valor\na;1\nb;2\nTotal;3\n")) == [4]
+
+
 def test_a_repeated_row_is_flagged_and_counted_once():
     set_language("pt")
     file = read(CLEAN + "Qual o frete, hoje?;R$ 19,90\n")
@@ -201,6 +205,7 @@ def test_limits_are_named():
         ("question\n" + "a" * (MAX_FIELD_CHARS + 1), "Line 2: question: .* 200000 characters"),
         (b"a" * (MAX_FILE_BYTES + 1), "20 MB"),
         ("question" + ";a" * 300 + "\nq", "200 columns"),
+        ("sep=;\nquestion\nq" + ";" * 2_000_000, "too many cells"),
     ]:
         with pytest.raises(InvalidInput, match=message):
             read(data)
@@ -209,6 +214,7 @@ def test_limits_are_named():
 def test_pasted_cells_read_like_a_file():
     assert pairs(read_pasted(CLEAN.replace(";", "\t"))) == PAIRS
     assert pairs(read_pasted('[{"question": "a"}]')) == [("a", None)]
+    assert pairs(read_pasted("\ufeffpergunta\noi \ud83d")) == [("oi ?", None)]
 
 
 def test_pasted_cells_without_a_header_lose_no_row():
@@ -216,7 +222,7 @@ def test_pasted_cells_without_a_header_lose_no_row():
     assert pairs(file) == [("Oi, tudo bem?", None), ("Qual o frete, hoje?", None)]
     assert lines(file) == [1]
     with pytest.raises(NoQuestionColumn):
-        read_pasted("a\tb\nc\td")
+        read_pasted("a;b\nc;d")
     mapping = {"Column 1": "question", "Column 2": "reference"}
     assert pairs(read_pasted("a\tb\nc\td", mapping=mapping)) == [("a", "b"), ("c", "d")]
 

@@ -5,6 +5,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from functools import lru_cache
 
+from babel import Locale
 from babel.dates import format_datetime
 from babel.numbers import format_decimal
 
@@ -15,6 +16,7 @@ _DIGITS = ("0", "#", "?")
 # Excel shows these in the reader's own order of day and month, whatever the file says.
 _LOCAL_DATES = {"mm-dd-yy": "", "m/d/yy h:mm": " hh:mm"}
 _CONTROL = re.compile(r"_x(00[01][0-9A-F])_")
+_rules = lru_cache(Locale.parse)  # babel would look the locale up again for each cell
 
 
 def cell_text(value: object, pattern: str) -> str:
@@ -62,7 +64,7 @@ def _number(value: float, pattern: str) -> str:
     amount = abs(amount) * (100 if "%" in tokens else 1)
     if set(body) <= {*_DIGITS, ",", "."} and body.count(".") <= 1:
         with localcontext(rounding=ROUND_HALF_UP, prec=600):
-            digits = format_decimal(amount, "".join(body).replace("?", "#"), locale())
+            digits = format_decimal(amount, "".join(body).replace("?", "#"), _rules(locale()))
     else:
         digits = _masked(f"{amount:.0f}", body)
     sign = "-" if value < 0 and not own_sign else ""
@@ -103,5 +105,5 @@ def _moment(value: date | time, pattern: str) -> str:
             "s": part[:2],
             "a": "a",
         }[part[0]]
-        shown[index] = format_datetime(value, code, locale=locale()).rstrip(".")
+        shown[index] = format_datetime(value, code, locale=_rules(locale())).rstrip(".")
     return "".join(shown)

@@ -9,22 +9,23 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, pairwise
 
+from arena_core.domain.limits import MAX_SCENARIOS
 from arena_core.errors import InvalidInput
-from arena_core.formats.scenarios.columns import check_width
-from arena_core.formats.scenarios.records import Note, clean
+from arena_core.formats.scenarios.columns import MAX_COLUMNS
+from arena_core.formats.scenarios.records import Note, clean, too_many_cells
 from arena_core.formats.scenarios.table import HEADER_ROWS, Row, gather, header_score
 from arena_core.i18n import _
 
 # Tab comes first: it wins when the header is one column, whose sentences may hold the others.
 _SEPARATORS = "\t;,|"
 _SEP_LINE = re.compile(r'"?sep=([^\w\n" ])"?[;,\t ]*(?=\n)', re.IGNORECASE)
-_SHEET_COLUMNS = 16_384  # Excel may pad a row to its full width
+_MOST_CELLS = (MAX_SCENARIOS + HEADER_ROWS) * MAX_COLUMNS
 
 
-def read_rows(text: str) -> list[Row]:
+def read_rows(text: str, separators: str = _SEPARATORS) -> list[Row]:
     if declared := _SEP_LINE.match(text):
         return gather(_rows(text[declared.end() :], declared[1]))
-    return gather(_rows(text, max(_SEPARATORS, key=lambda separator: _fit(text, separator))))
+    return gather(_rows(text, max(separators, key=lambda separator: _fit(text, separator))))
 
 
 def _fit(text: str, separator: str) -> tuple[object, ...]:
@@ -49,7 +50,7 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
     blank = re.compile(rf"[\s{sep}]*\n")
     cell = re.compile(rf' *+"((?:[^"]++|"")*+)" *+(?=[{sep}\n])|([^{sep}\n]*+)')
     text += "\n"
-    line, counted, at = 1, 0, 0
+    line, counted, at, seen = 1, 0, 0, 0
     while (at := gap.end() if (gap := blank.match(text, at)) else at) < len(text):
         line += text.count("\n", counted, at)
         counted = at
@@ -61,9 +62,9 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
                 raise InvalidInput(str(Note(line + text.count("\n", counted, at), message)))
             cells.append(clean(bare if quoted is None else quoted.replace('""', '"')))
             at = found.end() + 1
+            if (seen := seen + 1) > _MOST_CELLS:
+                raise too_many_cells()
             if text[at - 1] == "\n":
                 break
-            if len(cells) > _SHEET_COLUMNS:
-                check_width(len(cells))
         if any(cells):
             yield Row(line, dict(enumerate(cells)), len(cells))

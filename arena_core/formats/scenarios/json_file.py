@@ -10,7 +10,6 @@ from arena_core.domain.checks import Check, as_text, rubric_in
 from arena_core.errors import InvalidInput
 from arena_core.formats.scenarios.columns import ORIGIN, check_width, field_of
 from arena_core.formats.scenarios.records import (
-    LINE,
     MAX_ROWS,
     POSITION,
     Note,
@@ -58,7 +57,7 @@ def with_entries(source: Source, entries: list[tuple[int, Any]]) -> Source:
             raise InvalidInput(str(Note(line, str(error), source.place)), error.fields) from None
         names |= dict.fromkeys(cells)
         check_width(len(names))
-        if any(cells.values()) or source.place != LINE:
+        if any(cells.values()) or source.place == POSITION:
             source.records.append((line, cells))
     source.names = list(names)
     return source

@@ -47,15 +47,15 @@ def read_scenarios(
 
 def read_pasted(text: str, *, mapping: Mapping[str, str] | None = None) -> ScenarioFile:
     """Like a file, but cells are often copied without their header."""
-    check_size(text.encode(errors="replace"))
-    text = plain_lines(text.removeprefix("\ufeff"))
+    data = text.encode(errors="replace")  # a clipboard can hold half a character
+    check_size(data)
+    text = plain_lines(data.decode("utf-8-sig"))
     if _JSON_START.match(text):
         return to_scenarios(read_json_scenarios(text), mapping)
     rows = read_rows(text)
     if not rows or header_score(find_header(rows))[1]:
         return to_scenarios(to_source(rows), mapping)
-    rows = read_rows("sep=\t\n" + text)  # without a header, commas and semicolons are prose
-    rows = [Row(row.line - 1, row.cells) for row in rows]
+    rows = read_rows(text, "\t;")  # without a header, commas are prose
     width = max(max(row.filled) for row in rows) + 1
     names = [column_name(index) for index in range(width)] if width > 1 else ["question"]
     source = to_source(rows, Row(0, dict(enumerate(names))))

@@ -1,11 +1,10 @@
 """Records of named cells, from any format, into scenarios and notes."""
 
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from arena_core.domain.checks import rubric_in, unsupported_kind
+from arena_core.domain.checks import join_accents, rubric_in, unsupported_kind
 from arena_core.domain.limits import MAX_SCENARIOS
 from arena_core.domain.scenario import Scenario
 from arena_core.errors import InvalidInput
@@ -22,6 +21,7 @@ from arena_core.i18n import N_, _, number
 
 # Readers stop here. The slack is for titles, repeats and rows without a question.
 MAX_ROWS = 2 * MAX_SCENARIOS
+_TOTALS = ("total", "totais", "total geral", "subtotal", "grand total")
 LINE = N_("Line {line}")
 POSITION = N_("Item {line}")  # in a JSON list, which may be all on one line
 
@@ -67,13 +67,17 @@ class Source:
 
 def clean(text: str) -> str:
     text = text.replace("\0", "").replace("\r\n", "\n")
-    return unicodedata.normalize("NFC", text).strip()
+    return join_accents(text).strip()
 
 
 def too_many() -> InvalidInput:
     return InvalidInput(
         _("The file is over the limit of {most} scenarios.", most=number(MAX_SCENARIOS))
     )
+
+
+def too_many_cells() -> InvalidInput:
+    return InvalidInput(_("The file has too many cells. Copy the scenarios to a new one."))
 
 
 def to_scenarios(source: Source, mapping: Mapping[str, str] | None) -> ScenarioFile:
@@ -153,6 +157,8 @@ def _scenario(cells: dict[str, str], columns: list[Column]) -> tuple[Scenario | 
             checks.append(text)
     if "question" not in fields:
         return None, [_("No question; left out.")]
+    if fields["question"].lower().rstrip(":") in _TOTALS:
+        remarks.append(_("This looks like a row of totals, but was read as a scenario."))
     fields["rubric"] = "\n".join(filter(None, [fields.get("rubric"), *rubrics])) or None
     try:
         scenario = Scenario.parse({**fields, "vars": variables or None, "checks": checks or None})

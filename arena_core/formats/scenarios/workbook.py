@@ -16,7 +16,7 @@ from arena_core.domain.limits import MAX_UNPACKED_BYTES
 from arena_core.errors import InvalidInput
 from arena_core.formats.scenarios.cell_text import cell_text
 from arena_core.formats.scenarios.columns import listed
-from arena_core.formats.scenarios.records import Note, Source, clean
+from arena_core.formats.scenarios.records import Note, Source, clean, too_many_cells
 from arena_core.formats.scenarios.table import HEADER_ROWS, Row, gather, header_score, to_source
 from arena_core.i18n import _
 
@@ -40,7 +40,7 @@ def read_workbook(data: bytes, wanted: str | None) -> Source:
     except InvalidInput:
         raise
     except Exception:  # zipfile, the XML parser and openpyxl each fail in many ways of their own
-        raise not_a_workbook() from None
+        raise _not_a_workbook() from None
     source = to_source(rows) if rows else Source([], [])
     source.sheets, source.sheet = list(sheets), name
     source.notes += [Note(line, _("Hidden in the sheet, but read.")) for line in hidden]
@@ -51,7 +51,7 @@ def read_workbook(data: bytes, wanted: str | None) -> Source:
     return source
 
 
-def not_a_workbook() -> InvalidInput:
+def _not_a_workbook() -> InvalidInput:
     return InvalidInput(
         _("The file is damaged, has a password or is not XLSX. Save it again as .xlsx or .csv.")
     )
@@ -67,9 +67,7 @@ def _check_unpacked(data: bytes) -> None:
                 while chunk := stream.read(1 << 20):
                     tags += chunk.count(b"<")
                     if tags > _MOST_TAGS:
-                        raise InvalidInput(
-                            _("The workbook has too many cells. Copy the scenarios to a new one.")
-                        )
+                        raise too_many_cells()
 
 
 def _check_total(size: int) -> None:
