@@ -16,6 +16,7 @@ class Settings(BaseSettings):
     arena_local_base_url: str | None = None
     arena_local_api_key: SecretStr | None = None
     arena_local_concurrency: PositiveInt = 2
+    arena_lang: str | None = None
     arena_password: SecretStr | None = None
     arena_allowed_hosts: str = ""
     arena_lgpd_area: str | None = None

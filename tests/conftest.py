@@ -5,7 +5,7 @@ from hypothesis import settings
 
 from arena_core.i18n import set_language
 
-pytest_plugins = ["tests.provider"]
+pytest_plugins = ["tests.provider", "tests.app"]
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")

@@ -18,6 +18,7 @@ from arena_core.i18n import _
 Mode = Literal["compare", "variation", "training"]
 
 DEFAULT_OUTPUT_TOKENS = 1000
+DEFAULT_TIMEOUT_MS = 60_000
 DEFAULT_SCENARIOS: dict[Mode, int] = {"compare": 5, "variation": 5, "training": 40}
 DEFAULT_TECHNIQUES = ("persona", "cot", "constraints", "format")
 
@@ -84,7 +85,7 @@ class RunConfig(Model):
 
     reasoning: Reasoning | None = None
     max_output_tokens: int | None = Field(default=None, ge=50, le=1_000_000)
-    timeout_ms: int = Field(default=60_000, ge=1000, le=300_000)
+    timeout_ms: int = Field(default=DEFAULT_TIMEOUT_MS, ge=1000, le=300_000)
     concurrency: int | None = Field(default=None, ge=1, le=32)  # recorded; the limiter adapts
     compliance: Compliance | None = None
     budget_usd: PositiveFloat | None = None
@@ -226,7 +227,13 @@ class RunConfig(Model):
     def variables(self) -> list[str]:
         """What the generator must supply for the prompts under test."""
         prompts = "\n".join(one.system_prompt or "" for one in self.fixed_contestants())
+        prompts += self.theme if self.drafts_base else ""
         return [name for name in template.variables(prompts) if name != template.CONTEXT]
+
+    def ranks(self, scenario: Scenario) -> bool:
+        """Whether its answers are judged listwise. A training needs verdicts that stand alone."""
+        referenced = scenario.reference or self.reference_writer
+        return bool(self.judge_model_ids) and not referenced and self.mode != "training"
 
     def answer_cap(self, scenario: Scenario) -> int:
         caps = filter(None, (self.max_output_tokens, scenario.max_tokens))

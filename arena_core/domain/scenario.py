@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from arena_core.domain.base import Filled, Model, Name, Text
+from arena_core.domain.call import digest
 from arena_core.domain.checks import Check
 
 
@@ -18,3 +19,8 @@ class Scenario(Model):
     category: Name | None = None
     vars: dict[Name, Text] | None = None
     checks: list[Check] | None = Field(default=None, max_length=50)
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for scenarios that ask a contestant the same thing."""
+        return digest(self.question, self.product_context, sorted((self.vars or {}).items()))

@@ -13,6 +13,7 @@ ERRORS = {
     "service": N_("Too many calls failed."),
     "storage": N_("Results could not be saved, so spending stopped."),
     "no_scenarios": N_("No scenario could be generated."),
+    "no_draft": N_("No prompt could be drafted."),
     "no_prompts": N_("There are not enough usable prompts to compare."),
     "fault": N_("An internal fault stopped it."),
 }

@@ -25,6 +25,7 @@ class Round:
     score: float  # on the training scenarios, so it flatters
     gain: float
     promoted: bool
+    tried: int  # variants
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,8 @@ class Job(SQLModel, table=True):
     iteration: int | None = None
     planned_scenarios: int = 0
     planned_contestants: int = 0
+    planned_rounds: int = 0
+    rounds_done: int = 0
     budget_usd: float | None = None
     simulated: bool = False
     started_at: str = Field(default_factory=now, index=True)

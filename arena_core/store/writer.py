@@ -45,7 +45,7 @@ class Writer:
         self._statements: list[Executable] = []
         self._next: asyncio.Task[None] | None = None
 
-    def put(self, model: type[SQLModel], **row: Any) -> None:
+    def put(self, model: type[SQLModel], /, **row: Any) -> None:
         """Insert a row, or change the given columns of the one with its key."""
         key = tuple(row[name] for name in _table(model)[1])
         self._rows.setdefault((model, key), {}).update(row)

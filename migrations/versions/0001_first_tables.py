@@ -20,6 +20,8 @@ def upgrade() -> None:
         sa.Column("iteration", sa.Integer()),
         sa.Column("planned_scenarios", sa.Integer(), nullable=False),
         sa.Column("planned_contestants", sa.Integer(), nullable=False),
+        sa.Column("planned_rounds", sa.Integer(), nullable=False),
+        sa.Column("rounds_done", sa.Integer(), nullable=False),
         sa.Column("budget_usd", sa.Float()),
         sa.Column("simulated", sa.Boolean(), nullable=False),
         sa.Column("started_at", sa.String(), nullable=False),

@@ -1,0 +1,103 @@
+"""The hard cap on a job's spending."""
+
+import asyncio
+import heapq
+import itertools
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+# The first scenarios to finish tend to be the short, cheap ones.
+_CAUTION = 1.1
+
+
+class Stop(Exception):
+    """The job can go no further. `reason` is a key of domain.stops.REASONS."""
+
+    def __init__(self, reason: str, detail: str | None = None, phase: str | None = None) -> None:
+        super().__init__(reason)
+        self.reason, self.detail, self.phase = reason, detail, phase
+
+
+@dataclass(eq=False)
+class Ticket:
+    """The calls of one scenario, or of one errand. Lower priorities go first."""
+
+    run_id: str
+    priority: int = 0
+    estimate: float = 0  # on the high side
+    cost: float = 0  # so far, replayed calls included
+    largest: float = 0  # its largest reservation
+    failed: bool = False  # it ended with a gap
+
+
+class Budget:
+    """A call is sent only if its worst case fits beside everything spent or under way."""
+
+    def __init__(self, cap: float | None, spent: float = 0) -> None:
+        self.cap, self.spent = cap, spent
+        self.aside = 0.0  # kept for later: a training's holdout
+        self._held = 0.0
+        self._holders = 0
+        self._waiting: list[tuple[int, int, float, asyncio.Future[bool]]] = []
+        self._arrivals = itertools.count()
+
+    @property
+    def left(self) -> float:
+        return float("inf") if self.cap is None else self.cap - self.aside - self.spent
+
+    @asynccontextmanager
+    async def hold(self, worst: float, priority: int) -> AsyncIterator[bool]:
+        """Reserve a call's worst case. False if it does not fit even with nothing under way."""
+        if self.cap is None:
+            yield True
+            return
+        turn: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+        heapq.heappush(self._waiting, (priority, next(self._arrivals), worst, turn))
+        self._grant()
+        try:
+            yield await turn
+        finally:
+            if not turn.cancelled() and turn.result():
+                self._holders -= 1
+                self._held = self._held - worst if self._holders else 0
+            self._grant()
+
+    def _grant(self) -> None:
+        while self._waiting:
+            _priority, _arrival, worst, turn = self._waiting[0]
+            fits = self._held + worst <= self.left
+            if not fits and self._holders and not turn.cancelled():
+                return  # running calls will cost less than they hold
+            heapq.heappop(self._waiting)
+            if not turn.cancelled():
+                if fits:
+                    self._holders += 1
+                    self._held += worst
+                turn.set_result(fits)
+
+
+class Admission:
+    """Lets a scenario start only if it can be finished, learning what one really costs."""
+
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
+        self.active: set[Ticket] = set()
+        self._estimated = self._cost = self._largest = 0.0
+
+    def fits(self, ticket: Ticket) -> bool:
+        if self._budget.cap is None:
+            return True
+        if not self._cost and not self.active:
+            return True  # only a first scenario can show the real cost; each call is still capped
+        ratio = _CAUTION * self._cost / self._estimated if self._cost and self._estimated else 1
+        owed = sum(max(0, one.estimate * ratio - one.cost) for one in (*self.active, ticket))
+        # The last call must still find room for its worst case.
+        return owed + (self._largest or ticket.estimate) <= self._budget.left
+
+    def finish(self, ticket: Ticket) -> None:
+        self.active.remove(ticket)
+        self._largest = max(self._largest, ticket.largest)
+        if ticket.cost:
+            self._estimated += ticket.estimate
+            self._cost += ticket.cost

@@ -1,0 +1,182 @@
+"""Every model call of a job: looked up first, else reserved, recorded, sent and settled."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, cast
+
+from sqlmodel import col, select
+
+from arena_core.domain.call import SERVICE_FAILURES, Accuracy, Ask, Failure, FailureKind, Reply
+from arena_core.engine.budget import Budget, Stop, Ticket
+from arena_core.engine.replies import Unreadable
+from arena_core.errors import StorageError
+from arena_core.gateway.gateway import Gateway
+from arena_core.gateway.retries import with_retries
+from arena_core.store import costs
+from arena_core.store.database import reading
+from arena_core.store.tables import Call, Job, now
+from arena_core.store.writer import Row, Writer
+
+Reader = Callable[[str], object]  # raises Unreadable for a reply that must be asked for again
+Watcher = Callable[[], Callable[[str], None]]  # called as each attempt starts; gets its text
+
+_PHASES = {
+    "datagen": "datagen",
+    "gabarito": "gabarito",
+    "competitor": "competitors",
+    "judge": "judging",
+    "duel": "finals",
+    "rewriter": "variants",
+}
+# Verdicts are short. Letting them trail the answers by some scenarios leaves short calls for
+# the end of a run, when a few long ones would keep most slots idle.
+_VERDICT_LAG = 20
+_COPIED = (
+    *("cost_usd", "accuracy", "upstream_usd", "tokens_in", "tokens_out", "latency_ms"),
+    *("truncated", "provider", "served_model", "generation_id", "text"),
+)
+
+
+class Ledger:
+    def __init__(self, job: Job, gateway: Gateway, writer: Writer, retry_errors: bool) -> None:
+        self._job_id, self._gateway, self._writer = job.id, gateway, writer
+        self.stopped: Stop | None = None
+        self.in_flight = 0
+        self.outages = 0  # calls that the service failed, retries and all
+        self.paid: dict[str, list[float]] = defaultdict(list)  # each good call's cost, by role
+        self.largest = 0.0  # reservation
+        self._final: dict[str, int] = {}
+        self._buying: dict[str, asyncio.Task[Reply]] = {}
+        self._seq = 0
+        with reading() as db:
+            self.budget = Budget(job.budget_usd, costs.committed(db, job.id))
+            self.billed = costs.billed(db, job)
+            query = select(Call.seq, Call.key, Call.status, Call.role)
+            rows = query.add_columns(col(Call.cost_usd)).where(col(Call.job_id) == job.id)
+            for seq, key, status, role, usd in db.connection().execute(
+                rows.order_by(col(Call.seq))
+            ):
+                self._seq = seq
+                if status == "ok" or (status == "error" and not retry_errors):
+                    self._final[key] = seq
+                if status == "ok":
+                    self.paid[role].append(usd)
+
+    def stop(self, stop: Stop) -> Stop:
+        """Send nothing more. Calls under way still settle. The first reason stands."""
+        if self.stopped is None or self.stopped.reason == "budget" != stop.reason:
+            self.stopped = stop
+        return self.stopped
+
+    async def commit(self) -> None:
+        try:
+            await self._writer.flush()
+        except StorageError as error:
+            raise self.stop(Stop("storage", str(error))) from error
+
+    async def ask(
+        self, ask: Ask, ticket: Ticket, read: Reader | None = None, watch: Watcher | None = None
+    ) -> Reply:
+        """The reply to `ask`, bought only if there is no final one yet. It may raise Stop."""
+        key = ask.key
+        if key in self._final:
+            reply = await self._replay(self._final[key])
+        elif key in self._buying:
+            reply = await asyncio.shield(self._buying[key])
+        else:
+            self._buying[key] = asyncio.create_task(self._buy(ask, key, ticket, read, watch))
+            try:
+                return await self._buying[key]
+            finally:
+                del self._buying[key]
+        ticket.cost += reply.cost_usd
+        return reply
+
+    async def _replay(self, seq: int) -> Reply:
+        await self.commit()
+        with reading() as db:
+            row = db.get_one(Call, (self._job_id, seq))
+        failure = Failure(cast(FailureKind, row.failure), row.detail) if row.failure else None
+        copied = {name: getattr(row, name) for name in _COPIED}
+        return Reply(**{**copied, "accuracy": cast(Accuracy, row.accuracy)}, failure=failure)
+
+    async def _buy(
+        self, ask: Ask, key: str, ticket: Ticket, read: Reader | None, watch: Watcher | None
+    ) -> Reply:
+        row: Row = {}
+
+        async def attempt(this: Ask) -> Reply:
+            row.clear()
+            row.update(job_id=self._job_id, run_id=ticket.run_id, key=key)
+            return await self._attempt(this, row, ticket, read, watch)
+
+        reply = await with_retries(ask, attempt)
+        if failure := reply.failure:
+            if failure.kind in ("key", "credit"):
+                raise self.stop(Stop(failure.kind, failure.detail, _PHASES[ask.role]))
+            if failure.kind in SERVICE_FAILURES:
+                self.outages += 1
+            elif ask.role == "competitor":  # a contestant's own failure is its result
+                self._final[key] = row["seq"]
+                self._writer.put(Call, **{**row, "status": "error"})
+        return reply
+
+    async def _attempt(
+        self, ask: Ask, row: Row, ticket: Ticket, read: Reader | None, watch: Watcher | None
+    ) -> Reply:
+        self._raise_if_stopped()
+        request = self._gateway.prepare(ask)
+        worst = request.worst_usd
+        ticket.largest, self.largest = max(ticket.largest, worst), max(self.largest, worst)
+        priority = ticket.priority + _VERDICT_LAG * (ask.role == "judge")
+        async with self.budget.hold(worst, ticket.priority) as fits:
+            if not fits:
+                raise self.stop(Stop("budget", phase=_PHASES[ask.role]))
+            async with self._gateway.slot(request, priority):
+                self._raise_if_stopped()
+                self._seq += 1
+                row.update(seq=self._seq, role=ask.role, model=ask.model, started_at=now())
+                row.update(status="sent", reserved_usd=worst)
+                self._writer.put(Call, **row)
+                self.in_flight += 1
+                reply = Reply(failure=Failure("unavailable", "not sent"))
+                try:
+                    await self.commit()
+                    self._raise_if_stopped()
+                    reply = Reply(failure=Failure("cut", "abandoned"), accuracy="unknown")
+                    reply = await self._gateway.send(request, watch() if watch else None)
+                    reply = _checked(reply, read)
+                finally:
+                    self._settle(row, reply, ticket)
+        await self.commit()
+        return reply
+
+    def _settle(self, row: Row, reply: Reply, ticket: Ticket) -> None:
+        self.in_flight -= 1
+        spent = row["reserved_usd"] if reply.accuracy == "unknown" else reply.cost_usd
+        self.budget.spent += spent
+        self.billed += reply.cost_usd
+        ticket.cost += spent
+        outcome: dict[str, Any] = {name: getattr(reply, name) for name in _COPIED}
+        if failure := reply.failure:
+            row.update(outcome, status="failed", failure=failure.kind, detail=failure.detail)
+        else:
+            row.update(outcome, status="ok", failure=None, detail="")
+            self._final[row["key"]] = row["seq"]
+            self.paid[row["role"]].append(reply.cost_usd)
+        self._writer.put(Call, **row)
+
+    def _raise_if_stopped(self) -> None:
+        if stop := self.stopped:
+            raise Stop(stop.reason, stop.detail, stop.phase)
+
+
+def _checked(reply: Reply, read: Reader | None) -> Reply:
+    try:
+        if read and not reply.failure:
+            read(reply.text)
+    except Unreadable as problem:
+        return replace(reply, failure=Failure("unreadable", str(problem)))
+    return reply

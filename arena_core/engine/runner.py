@@ -1,0 +1,168 @@
+"""The background thread on which a process runs its jobs, and each job's life on it."""
+
+import asyncio
+import atexit
+import concurrent.futures
+import logging
+import threading
+import time
+from collections.abc import Callable, Coroutine
+from contextlib import closing, suppress
+from typing import Any, TypeVar
+
+from filelock import BaseFileLock
+from sqlmodel import select
+
+from arena_core.domain.stops import ABORTS
+from arena_core.engine.budget import Stop
+from arena_core.engine.context import Context
+from arena_core.errors import StorageError
+from arena_core.gateway import client
+from arena_core.gateway.gateway import Gateway
+from arena_core.store import jobs, summaries
+from arena_core.store.database import reading
+from arena_core.store.tables import Job
+
+T = TypeVar("T")
+# A job's work. It raises Stop to end early, or returns one if it finished with a part left out.
+Work = Callable[[Context], Coroutine[Any, Any, Stop | None]]
+
+TICK_SECONDS = 0.25
+GRACE_SECONDS = 1.5  # for calls that are about to end when a job is cancelled
+SAVE_SECONDS = 30.0  # to go on trying to save what was paid for
+
+log = logging.getLogger(__name__)
+
+_starting = threading.Lock()
+_loops: list[asyncio.AbstractEventLoop] = []
+_closing = threading.Event()
+running: dict[str, concurrent.futures.Future[None]] = {}
+unsaved: dict[str, str] = {}  # why a job's end could not be written, which pages must still show
+
+
+def _loop() -> asyncio.AbstractEventLoop:
+    with _starting:
+        if not _loops:
+            _loops.append(asyncio.new_event_loop())
+            threading.Thread(target=_loops[0].run_forever, name="engine", daemon=True).start()
+            atexit.register(shutdown)
+        return _loops[0]
+
+
+def call(step: Coroutine[Any, Any, T]) -> T:
+    """Run something of the gateway's on the engine's thread, and wait for it."""
+    return asyncio.run_coroutine_threadsafe(step, _loop()).result()
+
+
+def launch(
+    job: Job, lock: BaseFileLock, gateway: Gateway, work: Work, retry_errors: bool = False
+) -> None:
+    """Run a job that is stored as running. The lock is released when it ends."""
+
+    async def life() -> None:
+        try:
+            context = Context(job, gateway, retry_errors)
+            with closing(context.writer):
+                await _end(context, await _work(context, work))
+        except StorageError as error:
+            unsaved[job.id] = str(error)
+        finally:
+            lock.release()
+
+    def forget(done: concurrent.futures.Future[None]) -> None:
+        if error := done.exception():
+            log.error("Job %s could not be ended", job.id, exc_info=error)
+        if running.get(job.id) is done:
+            del running[job.id]
+
+    unsaved.pop(job.id, None)
+    future = running[job.id] = asyncio.run_coroutine_threadsafe(life(), _loop())
+    future.add_done_callback(forget)
+
+
+def shutdown() -> None:
+    """Stop this process's jobs, leaving them resumable."""
+    if _loops:
+        _closing.set()
+        concurrent.futures.wait(list(running.values()), timeout=GRACE_SECONDS + 2)
+        _closing.clear()
+        call(client.close())
+
+
+async def _work(context: Context, work: Work) -> dict[str, Any]:
+    task = asyncio.create_task(work(context))
+    await _supervise(context, task)
+    stop = context.ledger.stopped
+    if not task.cancelled():
+        error = task.exception()
+        if error is None:
+            return {"status": "finished", **_why(task.result())}
+        if isinstance(error, Stop | StorageError):
+            stop = stop or (error if isinstance(error, Stop) else Stop("storage", str(error)))
+        else:
+            log.error("Job %s failed", context.job.id, exc_info=error)
+            stop = Stop("fault", type(error).__name__)
+    return {"status": "aborted" if stop and stop.reason in ABORTS else "error", **_why(stop)}
+
+
+def _why(stop: Stop | None) -> dict[str, Any]:
+    if stop is None:
+        return {}
+    return {"stopped_reason": stop.reason, "stopped_phase": stop.phase, "error": stop.detail}
+
+
+async def _supervise(context: Context, task: asyncio.Task[Stop | None]) -> None:
+    """Until the work ends: publish its live text and spend, and pass on a cancel."""
+    ledger, job = context.ledger, context.job
+    announced, give_up = ledger.billed, float("inf")
+    while not (await asyncio.wait([task], timeout=TICK_SECONDS))[0]:
+        with suppress(Stop, StorageError):
+            if _closing.is_set() or _cancel_requested(job.id):
+                ledger.stop(Stop("interrupted" if _closing.is_set() else "cancelled"))
+                give_up = min(give_up, time.monotonic() + GRACE_SECONDS)
+            context.show_streams()
+            if ledger.billed != announced:
+                announced = ledger.billed
+                context.emit(
+                    "run.spend", None if job.kind == "training" else job.id, spentUsd=announced
+                )
+            await ledger.commit()
+        # What is left of a stopped job only waits to retry. Work may go on after a budget stop.
+        idle = ledger.stopped and ledger.stopped.reason != "budget" and not ledger.in_flight
+        if idle or time.monotonic() > give_up:
+            task.cancel()
+
+
+def _cancel_requested(job_id: str) -> bool:
+    with reading() as db:
+        return db.exec(select(Job.cancel_requested).where(Job.id == job_id)).one()
+
+
+async def _end(context: Context, ended: dict[str, Any]) -> None:
+    job, writer = context.job, context.writer
+    run_id = None if job.kind == "training" else job.id
+    context.emit("run.spend", run_id, spentUsd=context.ledger.billed)
+    if ended.get("stopped_reason") == "budget":
+        left = max(0, context.ledger.budget.left)
+        context.emit("run.budget", run_id, phase=ended["stopped_phase"], remainingUsd=left)
+    await _save(context)
+    with reading() as db:
+        writer.run(summaries.refresh(db, job, gaps=len(context.gaps)))
+    for statement in jobs.ending(job, context.last_event + 1, **ended):
+        writer.run(statement)
+    await _save(context)
+
+
+async def _save(context: Context) -> None:
+    give_up = time.monotonic() + SAVE_SECONDS
+    while True:
+        try:
+            await context.writer.flush()
+        except StorageError as error:
+            unsaved[context.job.id] = str(error)
+            if time.monotonic() > give_up or _closing.is_set():
+                raise
+            await asyncio.sleep(TICK_SECONDS)
+        else:
+            unsaved.pop(context.job.id, None)
+            return

@@ -1,0 +1,74 @@
+"""Starting scenarios in order, as many at once as the budget and memory allow."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Iterable
+from typing import Any
+
+from arena_core.engine.budget import Admission, Stop, Ticket
+from arena_core.engine.context import Context, together
+
+Step = Callable[[int, Ticket], Coroutine[Any, Any, None]]
+
+_CALLS_AT_ONCE = 1024  # twice the usual slots, so that a free slot always finds a call
+_FAILED_IN_A_ROW = 10
+
+
+async def sweep(
+    context: Context,
+    run_id: str,
+    positions: Iterable[int],
+    step: Step,
+    *,
+    calls_each: int,
+    estimate: Callable[[int], float] | None = None,
+    admission: Admission | None = None,
+) -> None:
+    """Run `step` for each position. With an estimate, only those that can be paid in full."""
+    ledger = context.ledger
+    admission = admission or Admission(ledger.budget)
+    tasks: list[asyncio.Task[None]] = []
+    freed = asyncio.Event()
+    failed_in_a_row, crashed = 0, False
+
+    async def run(position: int, ticket: Ticket) -> None:
+        nonlocal failed_in_a_row, crashed
+        try:
+            await step(position, ticket)
+        except BaseException:
+            crashed = True
+            raise
+        finally:
+            failed_in_a_row = failed_in_a_row + 1 if ticket.failed else 0
+            admission.finish(ticket)
+            freed.set()
+
+    async def has_room(ticket: Ticket) -> bool:
+        while not ledger.stopped and not crashed and failed_in_a_row < _FAILED_IN_A_ROW:
+            few = len(admission.active) * calls_each < _CALLS_AT_ONCE
+            if few and (estimate is None or admission.fits(ticket)):
+                return True
+            if not admission.active:
+                ledger.stop(Stop("budget", phase="competitors"))
+                break
+            freed.clear()
+            await freed.wait()
+        return False
+
+    whole = True
+    try:
+        for priority, position in enumerate(positions):
+            ticket = Ticket(run_id, priority)
+            if estimate and ledger.budget.cap is not None:
+                ticket.estimate = estimate(position)
+            if not (whole := await has_room(ticket)):
+                break
+            admission.active.add(ticket)
+            tasks.append(asyncio.create_task(run(position, ticket)))
+    except asyncio.CancelledError:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        raise
+    await together(*tasks)
+    if not whole:
+        raise context.stop_for_gaps() if ledger.stopped is None else ledger.stopped

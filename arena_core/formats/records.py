@@ -1,0 +1,262 @@
+"""Runs and trainings as JSON records, in the shape that Prompt Builder's clients read."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from sqlmodel import Session, col, select
+
+from arena_core.formats import sentences
+from arena_core.formats.stages import Json, compact, stage
+from arena_core.scoring.decision import Decision, comparison
+from arena_core.scoring.results import Results
+from arena_core.scoring.training import HOLDOUT_CONTROL
+from arena_core.store import costs, jobs, sheets, trainings
+from arena_core.store.costs import Costs
+from arena_core.store.reports import RunReport, run_report
+from arena_core.store.tables import Answer, Duel, Job
+from arena_core.store.trainings import Training
+
+
+def summary(job: Job, cost_usd: float) -> Json:
+    shared = {
+        "id": job.id,
+        "status": job.status,
+        "name": job.name,
+        "theme": job.theme,
+        "totalCostUsd": cost_usd,
+        "startedAt": job.started_at,
+        "finishedAt": job.finished_at,
+        "outcome": job.outcome,
+        "simulated": job.simulated or None,
+    }
+    if job.kind == "training":
+        rounds = {"iterationsPlanned": job.planned_rounds, "iterationsDone": job.rounds_done}
+        return compact(shared | rounds)
+    return compact(
+        shared,
+        mode=job.mode,
+        stages=job.planned_scenarios,
+        contestants=job.planned_contestants,
+        competitors=job.planned_contestants,
+        sessionId=job.session_id,
+        iteration=job.iteration,
+        leader=job.leader,
+    )
+
+
+def by_role(spent: Costs) -> Json:
+    return {
+        role: {"calls": c.calls, "usd": c.usd, "tokensIn": c.tokens_in, "tokensOut": c.tokens_out}
+        for role, c in spent.by_role.items()
+    }
+
+
+def _money(job: Job, spent: Costs) -> Json:
+    return compact(
+        status=job.status,
+        totalCostUsd=spent.total_usd,
+        uncertainCostUsd=spent.uncertain_usd or None,
+        costByRole=by_role(spent),
+        budgetExhausted=job.stopped_reason == "budget",
+        stoppedAtPhase=job.stopped_phase,
+        stoppedReason=job.stopped_reason,
+        simulated=job.simulated or None,
+    )
+
+
+def _common(job: Job, spent: Costs, config: Json) -> Json:
+    return compact(
+        id=job.id,
+        name=job.name,
+        config=config,
+        startedAt=job.started_at,
+        finishedAt=job.finished_at,
+        error=sentences.why_stopped(job) if job.status == "error" else None,
+        costAccuracy={kind: spent.accuracy[kind] for kind in ("exact", "estimated", "unknown")},
+        upstreamCostUsd=spent.upstream_usd or None,
+        budgetUsd=job.budget_usd,
+    )
+
+
+def decision(found: Decision | None) -> Json | None:
+    """Nulls are kept: a null winner is part of the answer."""
+    return found.model_dump(mode="json", by_alias=True) if found else None
+
+
+def standings(results: Results) -> list[Json] | None:
+    return [
+        {
+            "id": row.id,
+            "label": results.contestants[row.id].label,
+            "isControl": bool(results.contestants[row.id].is_original),
+            **{name: getattr(row, name) for name in ("points", "wins", "ties", "losses")},
+            "winRate": row.win_rate,
+        }
+        for row in results.standings
+    ] or None
+
+
+def run_result(report: RunReport) -> Json:
+    """A run without its text: what a command or a tool returns."""
+    return compact(
+        {"runId": report.job.id, **_money(report.job, report.costs)},
+        standings=standings(report.results),
+        judgeScoreByContestant=report.results.scores or None,
+        decision=decision(report.decision),
+    )
+
+
+def run_winner(report: RunReport) -> Json:
+    """The leader, which only `decision` can call a winner. The scores rank; finals break ties."""
+    results = report.results
+    leader = results.contestants[results.decision.leader] if results.decision.leader else None
+    tied = leader and list(results.scores.values()).count(results.scores[leader.id]) > 1
+    return {
+        "contestantId": leader and leader.id,
+        "label": leader and leader.label,
+        "systemPrompt": leader and leader.system_prompt,
+        "ruler": "duels" if tied and results.standings else "judge-score",
+        "decision": decision(report.decision),
+    }
+
+
+def scoreboard(results: Results) -> dict[str, float]:
+    return {row.id: row.points for row in results.points}
+
+
+def _by_scenario(
+    db: Session, table: type[Answer] | type[Duel], run_id: str
+) -> dict[int, list[Any]]:
+    # Rows and not ORM objects, which would take several times the memory.
+    columns = select(table).where(col(table.run_id) == run_id)
+    found = defaultdict(list)
+    for row in db.connection().execute(columns):
+        found[row.scenario].append(row)
+    return found
+
+
+def run_record(db: Session, job: Job) -> Json:
+    inputs = jobs.inputs(db, job)
+    if inputs.snapshot:
+        return inputs.snapshot
+    report = run_report(db, job)
+    results = report.results
+    answers, duels = _by_scenario(db, Answer, job.id), _by_scenario(db, Duel, job.id)
+    result = run_result(report)
+    del result["runId"]
+    earlier = [run.id for run in jobs.runs_of(db, job.session_id)] if job.session_id else [job.id]
+    return compact(
+        _common(job, report.costs, {**(inputs.config or {}), "mode": job.mode}) | result,
+        mode=job.mode,
+        contestants=[contestant.wire() for contestant in results.contestants.values()],
+        stages=[
+            stage(row, answers[row.position], duels[row.position], results.sheet)
+            for row in sheets.scenario_rows(db, job.id)
+        ],
+        scoreboard=scoreboard(results),
+        costByContestant={entry.contestant.id: entry.cost_usd for entry in results.leaderboard},
+        finalists=results.sheet.finalists or None,
+        eliminated=results.sheet.left_after or None,
+        droppedVariants=[
+            {**row.spec, "reason": sentences.rejection(row)} for row in report.rejected
+        ]
+        or None,
+        sessionId=job.session_id,
+        iteration=job.iteration,
+        parentRunId=earlier[at - 1] if (at := earlier.index(job.id)) else None,
+    )
+
+
+def holdout(training: Training) -> Json | None:
+    if not (found := training.holdout):
+        return None
+    return {
+        "n": found.gap.n,
+        "controlScore": found.control_score,
+        "championScore": found.champion_score,
+        "gain": found.gap.mean,
+        "regressed": found.regressed,
+    }
+
+
+def _verdict_on(training: Training) -> Json:
+    """Significance comes from the holdout alone: a training's own scenarios flatter it."""
+    found = training.holdout
+    tested = found and found.gap.interval and comparison(HOLDOUT_CONTROL, found.gap).wire()
+    promoted = any(one.promoted for one in training.rounds)
+    return {
+        **compact(holdout=holdout(training)),
+        "significance": {k: v for k, v in tested.items() if k != "against"} if tested else None,
+        "holdoutSkipped": promoted and not found and training.job.status != "running",
+        "confirmed": training.outcome == "confirmed",
+        **compact(outcome=None if training.job.status == "running" else training.outcome),
+    }
+
+
+def training_result(training: Training, spent: Costs) -> Json:
+    return {
+        "sessionId": training.job.id,
+        **_money(training.job, spent),
+        "iterationsDone": len(training.rounds),
+        "championPrompt": training.champion_prompt,
+        **_verdict_on(training),
+    }
+
+
+def training_winner(training: Training) -> Json:
+    promoted = [one.number for one in training.rounds if one.promoted]
+    return {
+        "systemPrompt": training.champion_prompt,
+        "iteration": promoted[-1] if promoted and training.outcome != "keep" else None,
+        "holdout": None,
+        **_verdict_on(training),
+    }
+
+
+def _best_by_round(db: Session, training: Training) -> Sequence[Json]:
+    found = []
+    for one in training.rounds:
+        points = Results(sheets.sheet(db, one.run_id)).points
+        medals = next(row.medals for row in points if row.id == one.winner_id)
+        golds, silvers, bronzes = [*medals, 0, 0][:3]
+        found.append(
+            {
+                "iteration": one.number,
+                "runId": one.run_id,
+                "winnerContestantId": one.winner_id,
+                "systemPrompt": one.prompt,
+                "score": golds,
+                "judgeScore": one.score,
+                "promoted": one.promoted,
+                "medals": medals,
+                "golds": golds,
+                "silvers": silvers,
+                "bronzes": bronzes,
+            }
+        )
+    return found
+
+
+def training_record(db: Session, job: Job) -> Json:
+    inputs = jobs.inputs(db, job)
+    if inputs.snapshot:
+        return inputs.snapshot
+    training, spent = trainings.training(db, job), costs.of_job(db, job)
+    result = training_result(training, spent)
+    del result["sessionId"]
+    pinned = sheets.scenarios(db, job.id)
+    last = len(training.rounds) - 1
+    converged = training.ended_because in ("patience", "ceiling", "no_rewrites")
+    own = compact(
+        runIds=[run.id for run in training.runs],
+        pinnedStages=[one.wire() for at, one in pinned.items() if at not in training.held_out],
+        bestPromptByIteration=_best_by_round(db, training),
+        convergedAtIteration=last if converged else None,
+        stoppedAtIteration=last + 1 if job.stopped_reason else None,
+    )
+    return _common(job, spent, inputs.config or {}) | result | own
+
+
+def record(db: Session, job: Job) -> Json:
+    return (training_record if job.kind == "training" else run_record)(db, job)

@@ -1,0 +1,176 @@
+"""A result in plain words. Pages, the terminal and reports all say the same thing."""
+
+from arena_core.domain.call import FAILURE_LABEL
+from arena_core.domain.stops import REASONS, REJECTIONS, TRAINING_ENDS
+from arena_core.i18n import N_, _, money, number
+from arena_core.scoring.decision import Comparison, Decision
+from arena_core.scoring.results import Results
+from arena_core.store.tables import Answer, ContestantRow, Job
+from arena_core.store.trainings import Training
+
+STATUS_LABEL = {
+    "running": N_("Running"),
+    "finished": N_("Finished"),
+    "aborted": N_("Stopped"),
+    "error": N_("Failed"),
+}
+MODE_LABEL = {
+    "compare": N_("Model comparison"),
+    "variation": N_("Prompt test"),
+    "training": N_("Training"),
+}
+OUTCOME_LABEL = {
+    "winner": N_("Proven winner"),
+    "undecided": N_("Ahead, not proven"),
+    "inconclusive": N_("Inconclusive"),
+    "confirmed": N_("Ship it"),
+    "unconfirmed": N_("Not proven"),
+    "keep": N_("Keep the original"),
+}
+SIMULATED = N_("Simulated: these are demo models, so no money was spent and nothing here is real.")
+
+
+def _lead(interval: tuple[float, float] | None, mean: float) -> str:
+    if interval is None:
+        return _("{mean} points", mean=number(mean, 1))
+    low, high = (number(end, 1) for end in interval)
+    return _(
+        "{mean} points (95% interval: {low} to {high})", mean=number(mean, 1), low=low, high=high
+    )
+
+
+def _closest(results: Results, decision: Decision) -> Comparison:
+    standing = [c for c in decision.comparisons if c.against not in results.sheet.left_after]
+    return min(
+        standing or decision.comparisons,
+        key=lambda c: (-c.n if not standing else 0, c.mean_diff_pp),
+    )
+
+
+def headline(results: Results, decision: Decision) -> str:
+    if decision.outcome == "inconclusive" or not decision.leader or not decision.comparisons:
+        return _("Inconclusive: too many verdicts are missing.")
+    name = results.contestants[decision.leader].label
+    if decision.outcome == "winner":
+        return _("{name} wins.", name=name)
+    if _closest(results, decision).mean_diff_pp == 0:
+        return _("It is a tie at the top.")
+    return _("{name} is ahead, but that is not proven.", name=name)
+
+
+def evidence(results: Results, decision: Decision) -> list[str]:
+    """The sentences that follow the headline."""
+    if not results.owed:
+        return [_("No scenario was answered.")]
+    if decision.outcome == "inconclusive" or not decision.leader or not decision.comparisons:
+        counts = {"missing": number(results.missing), "owed": number(results.owed)}
+        return [_("{missing} of {owed} verdicts are missing. Resume to fill the gaps.", **counts)]
+    closest = _closest(results, decision)
+    names = {
+        "name": results.contestants[decision.leader].label,
+        "rival": results.contestants[closest.against].label,
+    }
+    lead = _lead(closest.ci95_pp, closest.mean_diff_pp)
+    said = [
+        _(
+            "{name} leads the closest rival, {rival}, by {lead}. Scenarios compared: {n}.",
+            **names,
+            lead=lead,
+            n=number(closest.n),
+        )
+        if closest.mean_diff_pp
+        else _(
+            "{name} and {rival} have the same score. Scenarios compared: {n}.",
+            **names,
+            n=number(closest.n),
+        )
+    ]
+    if not any(results.scores.values()):
+        said.append(_("No answer was acceptable, so none of them should be shipped."))
+    elif decision.outcome == "undecided":
+        said += _what_next(results, decision, closest)
+    return said
+
+
+def _what_next(results: Results, decision: Decision, closest: Comparison) -> list[str]:
+    if closest.p_value is None:
+        return [_("That is too few scenarios to prove anything.")]
+    said = [
+        _("More scenarios would probably settle it: about {n}.", n=number(decision.more_scenarios))
+        if decision.more_scenarios
+        else _("They are too close to settle, so choose by cost or speed.")
+    ]
+    cheapest = results.cheapest_contender
+    close = [entry for entry in results.leaderboard if entry.contestant.id in decision.contenders]
+    if cheapest and len({entry.cost_per_answer for entry in close}) > 1:
+        said.append(
+            _(
+                "The cheapest that cannot be told from the best is {name}, at {cost} per 1,000 "
+                "answers.",
+                name=cheapest.contestant.label,
+                cost=money(1000 * (cheapest.cost_per_answer or 0)),
+            )
+        )
+    return said
+
+
+def training_headline(training: Training) -> str:
+    return {
+        "confirmed": _("Ship it: the improvement is confirmed."),
+        "unconfirmed": _("Not proven: better in training, but not confirmed."),
+        "keep": _("Keep the original."),
+    }[training.outcome]
+
+
+def training_evidence(training: Training) -> list[str]:
+    why = training.ended_because
+    return [_holdout_evidence(training), *([_(TRAINING_ENDS[why])] if why else [])]
+
+
+def _holdout_evidence(training: Training) -> str:
+    if holdout := training.holdout:
+        facts = {
+            "n": number(holdout.gap.n),
+            "new": number(holdout.champion_score, 1),
+            "old": number(holdout.control_score, 1),
+            "lead": _lead(holdout.gap.interval, holdout.gap.mean),
+        }
+        return _(
+            "On {n} scenarios that the training never saw, the new prompt scored {new} and the "
+            "original {old}: a difference of {lead}.",
+            **facts,
+        )
+    if not any(one.promoted for one in training.rounds):
+        return _("No rewrite beat the original prompt.")
+    if not training.held_out:
+        return _("There were too few scenarios to hold any out, so the gain may be luck.")
+    return _("The held-out scenarios have not all been judged yet. Resume to finish.")
+
+
+def why_stopped(job: Job) -> str | None:
+    """In the reader's language, with the provider's own words if there are any."""
+    reason = _(REASONS[job.stopped_reason]) if job.stopped_reason in REASONS else None
+    return " ".join(filter(None, (reason, job.error))) or None
+
+
+def failure(kind: str | None, detail: str | None = None) -> str:
+    """A failed call's cause, with the provider's own words."""
+    label = _(FAILURE_LABEL[kind]) if kind in FAILURE_LABEL else None
+    if kind == "duplicate":
+        label = _("The generator kept repeating other scenarios")
+    return ": ".join(filter(None, (label, detail)))
+
+
+def reason(answer: Answer) -> str:
+    """Why an answer has its verdict, or has none."""
+    if answer.failed_check:
+        return _("Failed the check {check}", check=answer.failed_check)
+    if answer.status == "error":
+        return failure(answer.failure, answer.detail)
+    if answer.failure:
+        return _("No verdict. {cause}", cause=failure(answer.failure, answer.detail))
+    return answer.explanation or ""
+
+
+def rejection(row: ContestantRow) -> str:
+    return ": ".join(filter(None, (_(REJECTIONS[row.rejected or "failed"]), row.rejected_detail)))

@@ -1,0 +1,42 @@
+"""Drafting a base prompt from a description of the task."""
+
+import uuid
+
+from sqlmodel import Session
+
+from arena_core.domain.base import Filled, Model, Name
+from arena_core.domain.config import Compliance
+from arena_core.engine.context import Context
+from arena_core.engine.rewrite import draft_prompt
+from arena_core.errors import ArenaError
+from arena_core.gateway.catalogue import is_demo
+from arena_core.services import jobs, planning
+from arena_core.services.jobs import Job
+
+_MOST_USD = 0.5  # set aside from a monthly cap while it runs
+
+
+class Draft(Model):
+    task: Filled
+    model: Name
+    compliance: Compliance | None = None
+
+
+def draft(wanted: Draft, key: str | None = None) -> str:
+    """One paid call, recorded in the ledger like any other."""
+    gateway = planning.open_gateway([wanted.model], key, planning.errand_policy(wanted.compliance))
+    job = Job(id=str(uuid.uuid4()), kind="draft", simulated=is_demo(wanted.model))
+    written: list[str] = []
+
+    def store(db: Session) -> Job:
+        db.add(job)
+        return job
+
+    async def work(context: Context) -> None:
+        written.append(await draft_prompt(context, wanted.model, wanted.task))
+
+    jobs.launch(job.id, store, gateway, work, expected_usd=_MOST_USD)
+    ended = jobs.wait(job.id)
+    if not written:
+        raise jobs.error_of(ended) or ArenaError(jobs.why_stopped(ended))
+    return written[0]

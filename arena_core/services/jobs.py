@@ -1,0 +1,204 @@
+"""What any job allows: to be launched, found, awaited, cancelled, renamed and deleted."""
+
+import concurrent.futures
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import or_, update
+from sqlmodel import Session, col, select
+
+from arena_core.engine import runner
+from arena_core.errors import (
+    ArenaError,
+    Conflict,
+    InvalidInput,
+    KeyRefused,
+    NoCredit,
+    StorageError,
+)
+from arena_core.formats.sentences import why_stopped as why_stopped
+from arena_core.gateway.gateway import Gateway
+from arena_core.i18n import _, money
+from arena_core.settings import settings
+from arena_core.store import costs, jobs, owners, summaries
+from arena_core.store.database import purge_log, reading, writing
+from arena_core.store.jobs import JobFilter as JobFilter
+from arena_core.store.tables import Job as Job
+
+_CLAIM_SECONDS = 1.0  # a page that checks on a job holds its lock for a moment
+_LONGEST_NAME = 200
+
+
+@dataclass(frozen=True)
+class Listing:
+    rows: Sequence[tuple[Job, float]]  # each with its billed cost
+    counts: dict[str, int]  # by status, whichever status was asked for
+
+
+def launch(
+    id: str,
+    store: Callable[[Session], Job],
+    gateway: Gateway,
+    work: runner.Work,
+    *,
+    expected_usd: float,
+    retry_errors: bool = False,
+) -> Job:
+    """Take the job, have `store` write it as running, and run it in the background."""
+    reap()
+    if not (lock := owners.claim(id, _CLAIM_SECONDS)):
+        raise Conflict(_("It is already running."))
+    try:
+        with writing() as db:
+            promised = costs.promised_this_month(db) if settings().arena_max_month_usd else 0
+            job = store(db)
+            if not job.simulated:
+                _apply_caps(job, promised, costs.committed(db, id), expected_usd)
+    except BaseException:
+        lock.release()
+        raise
+    runner.launch(job, lock, gateway, work, retry_errors)
+    return job
+
+
+def _apply_caps(job: Job, promised: float, spent: float, expected_usd: float) -> None:
+    """The operator's caps become the job's budget, so that the ledger enforces them too."""
+    env = settings()
+    limits = [job.budget_usd, env.arena_max_run_usd]
+    if month := env.arena_max_month_usd:
+        if promised >= month:
+            raise NoCredit(_("This month's spending cap of {cap} is used up.", cap=money(month)))
+        # A job with no budget must not set aside the whole month.
+        limits += [spent + month - promised, None if job.budget_usd else spent + expected_usd]
+    job.budget_usd = min(filter(None, limits), default=None)
+
+
+def reap() -> None:
+    """Mark as aborted the jobs whose process died."""
+    with reading() as db:
+        running = select(Job.id).where(Job.status == "running", col(Job.session_id).is_(None))
+        ids = set(db.exec(running)) - runner.running.keys()
+    for id in ids:
+        # Reading must go on working when the disk is full.
+        with suppress(StorageError):
+            if lock := owners.claim(id):
+                try:
+                    _abort(id)
+                finally:
+                    lock.release()
+
+
+def _abort(id: str) -> None:
+    with writing() as db:
+        job = db.get_one(Job, id)
+        if job.status == "running":
+            ended = {"status": "aborted", "stopped_reason": "interrupted"}
+            if trouble := runner.unsaved.get(id):
+                ended = {"status": "error", "stopped_reason": "storage", "error": trouble}
+            ending = jobs.ending(job, jobs.last_event(db, id) + 1, **ended)
+            for statement in (summaries.refresh(db, job), *ending):
+                db.connection().execute(statement)
+    runner.unsaved.pop(id, None)
+
+
+def get(id: str, kind: str | None = None) -> Job:
+    """By its id, or the start of it. A job whose process died comes back as aborted."""
+    with reading() as db:
+        job = jobs.get(db, id, kind)
+    owner = job.session_id or job.id
+    if job.status == "running" and owner not in runner.running:
+        reap()
+        with reading() as db:
+            job = jobs.get(db, job.id)
+    if job.status == "running" and (trouble := runner.unsaved.get(owner)):
+        job.status, job.stopped_reason, job.error = "error", "storage", trouble
+    return job
+
+
+def listing(wanted: JobFilter, limit: int | None = None, offset: int = 0) -> Listing:
+    reap()
+    with reading() as db:
+        any_status = replace(wanted, status=None)
+        return Listing(jobs.listed(db, wanted, limit, offset), jobs.count_by_status(db, any_status))
+
+
+def wait(id: str, seconds: float | None = None) -> Job:
+    """The job once it has ended, or as it is after `seconds`."""
+    give_up = time.monotonic() + (float("inf") if seconds is None else seconds)
+    if own := runner.running.get(id):
+        concurrent.futures.wait([own], seconds)
+    while (job := get(id)).status == "running" and time.monotonic() < give_up:
+        time.sleep(runner.TICK_SECONDS)
+    return job
+
+
+def cancel(id: str) -> Job:
+    """Ask whichever process runs it to stop. Cancelling a training's run cancels the training."""
+    job = get(id)
+    if job.status != "running":
+        raise Conflict(_("It is not running."))
+    with writing() as db:
+        owner = (col(Job.id) == (job.session_id or job.id), col(Job.status) == "running")
+        db.exec(update(Job).where(*owner).values(cancel_requested=True))
+    return job
+
+
+def rename(id: str, name: str) -> None:
+    if not 1 <= len(name.strip()) <= _LONGEST_NAME:
+        raise InvalidInput.at({"name": _("needs 1 to {most} characters", most=_LONGEST_NAME)})
+    with writing() as db:
+        id = jobs.get(db, id).id
+        family = or_(col(Job.id) == id, col(Job.session_id) == id)
+        db.exec(update(Job).where(family).values(name=name.strip()))
+
+
+def delete(id: str) -> None:
+    """Remove its text from the database file. What it cost stays in the monthly totals."""
+    job = get(id)
+    with writing() as db:
+        job = jobs.get(db, job.id)
+        if job.session_id:
+            raise Conflict(_("It is part of a training. Delete the training instead."))
+        if job.status == "running":
+            raise Conflict(_("It is still running. Cancel it first."))
+        jobs.erase(db, job)
+    purge_log()
+
+
+def delete_expired() -> int:
+    """Delete the jobs that ended before the operator's retention period."""
+    if not (days := settings().arena_retention_days):
+        return 0
+    reap()
+    limit = (datetime.now(UTC) - timedelta(days=days)).isoformat()
+    old = (col(Job.finished_at) < limit, Job.status != "running", ~col(Job.deleted))
+    with writing() as db:
+        expired = db.exec(select(Job).where(*old, col(Job.session_id).is_(None))).all()
+        for job in expired:
+            jobs.erase(db, job)
+    purge_log()
+    return len(expired)
+
+
+def can_resume(job: Job) -> bool:
+    own = job.kind in ("run", "training") and not job.session_id and job.imported_cost_usd is None
+    return own and job.status != "running" and bool(job.stopped_reason or job.gaps)
+
+
+def error_of(job: Job) -> ArenaError | None:
+    """What a job that ended in error amounts to, for exit codes and HTTP statuses."""
+    kinds = {"key": KeyRefused, "credit": NoCredit, "storage": StorageError}
+    kind = kinds.get(job.stopped_reason or "", ArenaError)
+    return kind(why_stopped(job)) if job.status == "error" else None
+
+
+def spend_by_month() -> dict[str, tuple[float, float]]:
+    with reading() as db:
+        return costs.by_month(db)
+
+
+def shutdown() -> None:
+    runner.shutdown()

@@ -1,0 +1,63 @@
+"""Reading results, live or finished."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from arena_core.formats import records
+from arena_core.services import jobs
+from arena_core.store import costs, reports, sheets, trainings
+from arena_core.store.costs import Costs
+from arena_core.store.database import reading
+from arena_core.store.reports import RunReport as RunReport
+from arena_core.store.tables import Answer, Duel, Live, ScenarioRow
+from arena_core.store.trainings import Training as Training
+
+
+@dataclass(frozen=True)
+class ScenarioDetail:
+    row: ScenarioRow
+    answers: Sequence[Answer]
+    duels: Sequence[Duel]
+
+
+def run(id: str) -> RunReport:
+    job = jobs.get(id, "run")
+    with reading() as db:
+        return reports.run_report(db, job)
+
+
+def training(id: str) -> tuple[Training, Costs]:
+    job = jobs.get(id, "training")
+    with reading() as db:
+        return trainings.training(db, job), costs.of_job(db, job)
+
+
+def result(id: str) -> dict[str, Any]:
+    """A run's or a training's outcome and cost, without its text."""
+    if jobs.get(id).kind == "training":
+        return records.training_result(*training(id))
+    return records.run_result(run(id))
+
+
+def record(id: str, kind: str | None = None) -> dict[str, Any]:
+    """The whole JSON record of a run or a training."""
+    job = jobs.get(id, kind)
+    with reading() as db:
+        return records.record(db, job)
+
+
+def scenario(run_id: str, position: int) -> ScenarioDetail | None:
+    with reading() as db:
+        row = db.get(ScenarioRow, (run_id, position))
+        if row is None:
+            return None
+        answers, duels = sheets.answers(db, run_id, position), sheets.duels(db, run_id, position)
+        return ScenarioDetail(row, answers, duels)
+
+
+def previews(job_id: str) -> list[dict[str, Any]]:
+    """The answers being written now. A training's runs all show under the training's id."""
+    with reading() as db:
+        live = db.get(Live, job_id)
+    return (live.previews or []) if live else []

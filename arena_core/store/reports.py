@@ -1,0 +1,35 @@
+"""A run as readers need it: its row, its results and its costs, from one view of the database."""
+
+from dataclasses import dataclass
+
+from sqlmodel import Session
+
+from arena_core.scoring.decision import Decision
+from arena_core.scoring.results import Results
+from arena_core.scoring.training import HOLDOUT_CHAMPION
+from arena_core.store import costs, sheets
+from arena_core.store.costs import Costs
+from arena_core.store.tables import ContestantRow, Job
+
+
+@dataclass(frozen=True)
+class RunReport:
+    job: Job
+    results: Results
+    costs: Costs
+    rejected: list[ContestantRow]  # rewrites that never ran
+
+    @property
+    def decision(self) -> Decision | None:
+        """None while it runs, and for a training's round: both would be lucky peeks."""
+        a_round = self.job.session_id and HOLDOUT_CHAMPION not in self.results.contestants
+        return None if self.job.status == "running" or a_round else self.results.decision
+
+
+def run_report(db: Session, job: Job) -> RunReport:
+    return RunReport(
+        job=job,
+        results=Results(sheets.sheet(db, job.id)),
+        costs=costs.of_job(db, job),
+        rejected=[row for row in sheets.contestants(db, job.id) if row.rejected],
+    )

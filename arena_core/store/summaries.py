@@ -1,0 +1,27 @@
+"""A job's result in three columns, stored as it ends so that lists need not score every run."""
+
+from typing import Any
+
+from sqlalchemy import Executable, update
+from sqlmodel import Session, col
+
+from arena_core.scoring.results import Results
+from arena_core.store import sheets, trainings
+from arena_core.store.tables import Job
+
+
+def refresh(db: Session, job: Job, **columns: Any) -> Executable:
+    """The statement that brings a job's summary up to date."""
+    if job.kind == "training":
+        training = trainings.training(db, job)
+        gain = training.holdout.gap.mean if training.holdout else None
+        columns |= {"outcome": training.outcome, "score": gain}
+    elif job.kind == "run":
+        results = Results(sheets.sheet(db, job.id))
+        leader = results.decision.leader
+        columns |= {
+            "outcome": results.decision.outcome,
+            "leader": results.contestants[leader].label if leader else None,
+            "score": results.scores[leader] if leader else None,
+        }
+    return update(Job).where(col(Job.id) == job.id).values({"gaps": job.gaps, **columns})

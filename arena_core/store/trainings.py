@@ -1,0 +1,77 @@
+"""Reading a training: its choices are its rounds, and its last run is its holdout."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count, takewhile
+from typing import Any
+
+from sqlmodel import Session
+
+from arena_core.scoring.results import Results
+from arena_core.scoring.training import (
+    HOLDOUT_CHAMPION,
+    Holdout,
+    Outcome,
+    Round,
+    conclude,
+    read_holdout,
+)
+from arena_core.store import jobs, sheets
+from arena_core.store.tables import ContestantRow, Job
+
+# The names of its choices.
+BASE = "base"
+SPLIT = "split"
+MIN_GAIN = "min gain"
+END = "end"  # a key of domain.stops.TRAINING_ENDS
+
+
+def round_name(number: int) -> str:
+    return f"round {number}"
+
+
+def rounds(choices: Mapping[str, Any]) -> list[Round]:
+    names = takewhile(choices.__contains__, map(round_name, count()))
+    return [Round(**choices[name]) for name in names]
+
+
+@dataclass(frozen=True)
+class Training:
+    job: Job
+    runs: Sequence[Job]  # its rounds, then its holdout
+    rounds: list[Round]  # the finished ones
+    base: str | None
+    held_out: frozenset[int]  # scenarios
+    holdout_run: Job | None
+    holdout: Holdout | None  # once it has been read in full
+    ended_because: str | None
+    outcome: Outcome
+
+    @property
+    def best_prompt(self) -> str | None:
+        """The last one promoted, whatever the holdout said."""
+        return self.rounds[-1].prompt if self.rounds else self.base
+
+    @property
+    def champion_prompt(self) -> str | None:
+        """The one to use: never a prompt that did worse than the base on the holdout."""
+        return self.base if self.outcome == "keep" else self.best_prompt
+
+
+def training(db: Session, job: Job) -> Training:
+    choices, runs = jobs.choices(db, job.id), jobs.runs_of(db, job.id)
+    last = runs[-1] if runs and db.get(ContestantRow, (runs[-1].id, HOLDOUT_CHAMPION)) else None
+    read = last and last.status == "finished"
+    holdout = read_holdout(Results(sheets.sheet(db, last.id))) if last and read else None
+    done = rounds(choices)
+    return Training(
+        job=job,
+        runs=runs,
+        rounds=done,
+        base=choices.get(BASE),
+        held_out=frozenset(choices.get(SPLIT, {}).get("holdout", ())),
+        holdout_run=last,
+        holdout=holdout,
+        ended_because=choices.get(END),
+        outcome=conclude(done, holdout, choices.get(MIN_GAIN, 0)),
+    )

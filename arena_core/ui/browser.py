@@ -1,0 +1,64 @@
+"""What this browser remembers in localStorage: its key, its language and its last choices."""
+
+import secrets
+
+import streamlit as st
+
+_READ = """
+export default function ({ setStateValue }) {
+    const ours = Object.keys(localStorage).filter((name) => name.startsWith("arena.")).sort();
+    const pairs = ours.map((name) => [name.slice("arena.".length), localStorage[name]]);
+    setStateValue("value", Object.fromEntries(pairs));
+}
+"""
+# The stamp keeps a tab that draws itself again from undoing what another tab wrote since.
+_WRITE = """
+export default function ({ data }) {
+    for (const [name, [stamp, value]] of Object.entries(data)) {
+        if (sessionStorage.getItem("arena.stamp." + name) === stamp) continue;
+        sessionStorage.setItem("arena.stamp." + name, stamp);
+        if (value === null) localStorage.removeItem("arena." + name);
+        else localStorage.setItem("arena." + name, value);
+    }
+}
+"""
+STORED = "browser"  # the session-state key of what was read
+_WRITTEN = "browser writes"
+
+
+def read() -> None:
+    """Ask the browser. Its answer brings a rerun."""
+    if loaded():
+        return
+    reader = st.components.v2.component("arena_read", js=_READ)
+    found = reader(key="browser reader", default={"value": None}, on_value_change=lambda: None)
+    if found.value is not None:
+        st.session_state[STORED] = found.value
+
+
+def write() -> None:
+    if written := st.session_state.get(_WRITTEN):
+        st.components.v2.component("arena_write", js=_WRITE)(key="browser writer", data=written)
+
+
+def loaded() -> bool:
+    return STORED in st.session_state
+
+
+def recall(name: str) -> str | None:
+    if name in (written := st.session_state.get(_WRITTEN, {})):
+        value: str | None = written[name][1]
+        return value
+    value = st.session_state.get(STORED, {}).get(name)
+    return value if isinstance(value, str) else None
+
+
+def remember(name: str, value: str | None) -> None:
+    """It reaches the browser with the next full run of a page."""
+    if value != recall(name):
+        st.session_state.setdefault(_WRITTEN, {})[name] = (secrets.token_hex(8), value)
+
+
+def key() -> str | None:
+    """This person's OpenRouter key. Services fall back to the server's, which no page sees."""
+    return recall("key")

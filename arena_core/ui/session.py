@@ -1,0 +1,60 @@
+"""Running a piece of a page in the reader's language, with its errors shown and not raised."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NoReturn, TypeVar
+
+import streamlit as st
+
+from arena_core.errors import ArenaError, KeyRefused
+from arena_core.i18n import Language, _, language, language_of, set_language
+from arena_core.services.jobs import Job
+from arena_core.settings import settings
+from arena_core.ui import browser
+from arena_core.ui.text import plain
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+def reader_language() -> Language:
+    return language_of(browser.recall("language") or settings().arena_lang or st.context.locale)
+
+
+@contextmanager
+def guarded() -> Iterator[None]:
+    """Use it around an action, and as `@guarded()` on every fragment, dialog and callback:
+    Streamlit runs those on their own, without the shell."""
+    set_language(reader_language())
+    try:
+        yield
+    except ArenaError as error:
+        st.error(plain(error), icon=":material/error:")
+        if isinstance(error, KeyRefused):
+            st.page_link(
+                "pages/settings.py", label=_("Set the key in Settings"), icon=":material/key:"
+            )
+    except Exception:
+        log.exception("A page failed")
+        st.error(_("Something went wrong here. Nothing was lost: reload the page to try again."))
+
+
+def later(make: Callable[[], T]) -> Callable[[], T]:
+    """For a download's `data`, which is made on a click and on another thread."""
+    chosen = language()
+
+    def in_that_language() -> T:
+        set_language(chosen)
+        return make()
+
+    return in_that_language
+
+
+def page_of(job: Job) -> str:
+    return "pages/training.py" if job.kind == "training" else "pages/run.py"
+
+
+def open_job(job: Job) -> NoReturn:
+    st.switch_page(page_of(job), query_params={"id": job.id})

@@ -1,0 +1,51 @@
+"""What surrounds every page."""
+
+import streamlit as st
+
+from arena_core.i18n import N_, _, set_language
+from arena_core.resources import DATA
+from arena_core.ui import browser
+from arena_core.ui.session import guarded, reader_language
+
+# File, title and icon. Those with no icon are reached by a link and stay out of the menu.
+_PAGES = (
+    ("new_run", N_("New run"), "add_circle"),
+    ("runs", N_("Runs"), "history"),
+    ("prompts", N_("Prompts"), "library_books"),
+    ("scenarios", N_("Scenarios"), "table_view"),
+    ("explore", N_("Explore"), "database"),
+    ("lgpd", N_("LGPD"), "shield"),
+    ("settings", N_("Settings"), "settings"),
+    ("run", N_("Run"), None),
+    ("training", N_("Training"), None),
+)
+_STYLE = """<style>
+    :has(> .st-key-storage) { display: none }
+    .stMainBlockContainer { max-width: 88rem; padding-top: 5rem }
+</style>"""
+
+
+def show() -> None:
+    icon = str(DATA / "icon.svg")
+    st.set_page_config(page_title="Prompt Arena", page_icon=icon, layout="wide")
+    st.logo(icon, size="large")
+    st.html(_STYLE)
+    storage = st.container(key="storage")
+    with storage:
+        browser.read()
+    set_language(reader_language())
+    pages = [
+        st.Page(
+            f"pages/{name}.py",
+            title=_(title),
+            icon=f":material/{symbol}:" if symbol else None,
+            default=name == "new_run",
+            visibility="visible" if symbol else "hidden",
+        )
+        for name, title, symbol in _PAGES
+    ]
+    page = st.navigation(pages, position="top")
+    with guarded():
+        page.run()
+    with storage:
+        browser.write()

@@ -1,0 +1,34 @@
+"""Showing text that users and models wrote. Most Streamlit elements read it as Markdown."""
+
+import re
+from datetime import datetime
+from zoneinfo import ZoneInfo, available_timezones
+
+import streamlit as st
+from babel.dates import format_datetime
+
+from arena_core.i18n import locale, money
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+_ZONES = available_timezones()
+
+
+def plain(text: object) -> str:
+    """For anything that parses Markdown: headings, labels, captions, alerts, metrics."""
+    return _PUNCTUATION.sub(r"\\\g<0>", str(text))
+
+
+def verbatim(text: str | None, height: int | None = None) -> None:
+    """A prompt, an answer or a context, character for character, with a copy button."""
+    st.code(text or "", language=None, wrap_lines=True, height=height or "content")
+
+
+def cost(usd: float, brl_rate: float | None) -> str:
+    """In dollars and, once a rate is set, in reais. Pass it through `plain` for Markdown."""
+    return f"{money(usd)} ({money(usd * brl_rate, 'R$')})" if brl_rate else money(usd)
+
+
+def when(moment: str) -> str:
+    """A stored time, in the reader's language and time zone."""
+    zone = ZoneInfo(st.context.timezone if st.context.timezone in _ZONES else "UTC")
+    return format_datetime(datetime.fromisoformat(moment), "short", zone, locale())

@@ -1,0 +1,7 @@
+import streamlit as st
+from arena_core.ui import browser
+
+st.title("prompts")
+st.text(str(browser.key()))
+if st.button("x"):
+    browser.remember("key", "abc")

@@ -1,0 +1,27 @@
+"""Configs for the simulated models, and running one to its end."""
+
+from arena_core.domain.config import RunConfig
+from arena_core.services import jobs, runs
+
+BASE_PROMPT = "Atenda o paciente com base na política da clínica."
+
+
+def config(mode="compare", prefix="demo", **fields):
+    """`prefix="sim"` names the same models as the loopback provider serves them."""
+    own = {"contestantModelId": f"{prefix}/m50", "basePrompt": BASE_PROMPT}
+    if mode == "compare":
+        names = ("premium", "balanced", "tiny")
+        own = {"competitorModelIds": [f"{prefix}/{name}" for name in names]}
+    shared = {
+        "mode": mode,
+        "theme": "Atendimento de uma clínica de exames",
+        "stages": 20 if mode == "training" else 6,
+        "datagenModelId": f"{prefix}/writer",
+        "judgeModelIds": [f"{prefix}/judge"],
+        "referenceJudging": True,
+    }
+    return RunConfig.parse(shared | own | fields)
+
+
+def finished(config, key=None):
+    return jobs.wait(runs.start(config, key).id)
