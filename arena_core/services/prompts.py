@@ -1,0 +1,176 @@
+"""The prompt library: prompts, their append-only versions and their labels."""
+
+import uuid
+from dataclasses import dataclass
+from typing import Any
+
+from sqlmodel import Session
+
+from arena_core.domain.prompt import (
+    MAX_NAME_CHARS,
+    Edit,
+    Evidence,
+    Label,
+    NewPrompt,
+    Prompt,
+    Version,
+)
+from arena_core.errors import Conflict, InvalidInput
+from arena_core.i18n import _
+from arena_core.store import prompts, tables
+from arena_core.store.database import purge_log, reading, writing
+
+
+class Clash(Conflict):
+    """Someone else changed `fields` first. `theirs` is the prompt as it now stands."""
+
+    def __init__(self, theirs: Prompt, fields: list[str]) -> None:
+        message = _(
+            "Someone else changed this prompt first, so your change was not saved. It is now at "
+            "version {version}: read it and send your change again.",
+            version=theirs.version,
+        )
+        super().__init__(message)
+        self.theirs, self.fields = theirs, fields
+
+
+@dataclass(frozen=True)
+class Found:
+    prompts: list[Prompt]
+    total: int
+
+
+def find(
+    search: str | None = None, tag: str | None = None, limit: int | None = None, offset: int = 0
+) -> Found:
+    """One page of the prompts that match, the last changed first."""
+    with reading() as db:
+        ids = prompts.matching(db, search, tag)
+        return Found(prompts.latest(db, ids[offset:][:limit]), len(ids))
+
+
+def list_prompts(
+    search: str | None = None, tag: str | None = None, limit: int | None = None, offset: int = 0
+) -> list[Prompt]:
+    return find(search, tag, limit, offset).prompts
+
+
+def names() -> dict[str, str]:
+    """Every prompt's name, by id."""
+    with reading() as db:
+        return prompts.names(db)
+
+
+def tags() -> list[str]:
+    with reading() as db:
+        return prompts.tags(db)
+
+
+def get(id_or_name: str, version: int | None = None, label: str | None = None) -> Prompt:
+    """At its latest version, unless a version or a label is named."""
+    if version is not None and label is not None:
+        raise InvalidInput.at({"label": _("cannot be given with a version")})
+    with reading() as db:
+        row = prompts.find(db, id_or_name)
+        if label is not None:
+            version = prompts.labelled(db, row, label).version
+        return prompts.read(db, row, version)
+
+
+def versions(id: str, limit: int | None = None, offset: int = 0) -> list[Version]:
+    """Newest first."""
+    with reading() as db:
+        return prompts.versions(db, prompts.find(db, id), limit, offset)
+
+
+def create(new: NewPrompt, evidence: Evidence | None = None) -> Prompt:
+    with writing() as db:
+        row = tables.Prompt(id=str(uuid.uuid4()), **new.model_dump(exclude={"body", "note"}))
+        db.add(row)
+        db.flush()
+        _write_version(db, row, new.body, new.note, evidence)
+        return prompts.read(db, row)
+
+
+def edit(id: str, change: Edit, seen: Prompt | None = None) -> Prompt:
+    """Apply the fields given. `seen`, or else the base version, is what the person started from:
+    a field that they left as it was is not written, and one that both changed is a Clash."""
+    with writing() as db:
+        row = prompts.find(db, id)
+        current = prompts.read(db, row)
+        before: dict[str, Any] = dict(seen or {})
+        if change.base_version:
+            if change.base_version > row.version:
+                problem = _("must be at most {le}", le=row.version)
+                raise InvalidInput.at({"baseVersion": problem})
+            before["body"] = prompts.version_of(db, row, change.base_version).body
+        now = dict(current)
+        before = now | before
+        fields = {
+            name: value
+            for name, value in change.fields.items()
+            if value not in (before[name], now[name])
+        }
+        if clashes := [name for name in fields if before[name] != now[name]]:
+            raise Clash(current, clashes)
+        if fields:
+            row.updated_at = tables.now()
+        if body := fields.pop("body", None):
+            row.version += 1
+            _write_version(db, row, body, change.note)
+        row.sqlmodel_update(fields)
+        return prompts.read(db, row)
+
+
+def add_version(
+    id: str, body: str, note: str | None = None, evidence: Evidence | None = None
+) -> Prompt:
+    """Append a version even if its text is the latest's, as new evidence for that text needs."""
+    change = Edit.parse({"body": body, "note": note})
+    with writing() as db:
+        row = prompts.find(db, id)
+        row.version, row.updated_at = row.version + 1, tables.now()
+        _write_version(db, row, change.body, change.note, evidence)
+        return prompts.read(db, row)
+
+
+def restore(id: str, version: int) -> Prompt:
+    old = get(id, version)
+    note = _("Restored from version {version}", version=version)
+    return add_version(old.id, old.body, note, old.evidence)
+
+
+def clone(id: str) -> Prompt:
+    source, suffix = get(id), _(" (copy)")
+    name = source.name[: MAX_NAME_CHARS - len(suffix)] + suffix
+    return create(NewPrompt.parse({**dict(source), "name": name, "note": None}), source.evidence)
+
+
+def set_label(id: str, label: Label) -> Prompt:
+    """Put a label on a version, taking it from any other."""
+    with writing() as db:
+        row = prompts.find(db, id)
+        prompts.version_of(db, row, label.version)
+        db.merge(tables.PromptLabel(prompt_id=row.id, **label.model_dump()))
+        return prompts.read(db, row, label.version)
+
+
+def remove_label(id: str, label: str) -> None:
+    with writing() as db:
+        db.delete(prompts.labelled(db, prompts.find(db, id), label))
+
+
+def delete(id: str) -> None:
+    """Its versions and labels go too. Runs and playground sessions keep their copy of the text."""
+    with writing() as db:
+        db.delete(prompts.find(db, id))
+    purge_log()
+
+
+def _write_version(
+    db: Session, row: tables.Prompt, body: str, note: str | None, evidence: Evidence | None = None
+) -> None:
+    facts = evidence.model_dump() if evidence else {}
+    version = {"prompt_id": row.id, "version": row.version, "body": body, "note": note}
+    db.add(tables.PromptVersion(**version, **facts))
+    db.flush()

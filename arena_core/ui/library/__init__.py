@@ -1,0 +1,1 @@
+"""The Prompts page: the library and its playground."""

@@ -1,0 +1,67 @@
+"""Saving a prompt from a result into the library, with the evidence for it."""
+
+import streamlit as st
+
+from arena_core.domain.prompt import MAX_NAME_CHARS, Evidence, NewPrompt, Prompt
+from arena_core.i18n import _
+from arena_core.services import jobs, prompts
+from arena_core.services.jobs import Job
+from arena_core.ui.session import guarded
+from arena_core.ui.text import plain
+
+
+def save_prompt_button(
+    body: str, *, job: Job, model: str, score: float | None, confirmed: bool | None, key: str
+) -> None:
+    if st.button(_("Save to the library"), icon=":material/library_add:", key=key):
+        evidence = Evidence(
+            run_id=job.id, model=model, score=score, confirmed=confirmed, simulated=job.simulated
+        )
+        st.session_state.pop("saved prompt", None)
+        owner = jobs.get(job.session_id) if job.session_id else job
+        st.dialog(_("Save to the library"))(_dialog)(body, owner, evidence)
+
+
+@guarded()
+def _dialog(body: str, job: Job, evidence: Evidence) -> None:
+    slot = st.empty()
+    if "saved prompt" not in st.session_state:
+        with slot.container():
+            if not (saved := _form(body, job, evidence)):
+                return
+        st.session_state["saved prompt"] = saved
+        slot.empty()
+    saved = st.session_state["saved prompt"]
+    done = _("Saved as version {version} of {name}.", version=saved.version, name=saved.name)
+    st.success(plain(done), icon=":material/check_circle:")
+    st.page_link(
+        "pages/prompts.py",
+        label=_("Open the prompt"),
+        icon=":material/arrow_forward:",
+        query_params={"id": saved.id, "tab": "versions"},
+    )
+
+
+def _form(body: str, job: Job, evidence: Evidence) -> Prompt | None:
+    names = prompts.names()
+    origin = list(names).index(job.prompt_id) if job.prompt_id in names else None
+    ways = {False: _("A new prompt"), True: _("A new version")}
+    as_version = bool(names) and st.radio(
+        _("Save as"), ways, int(origin is not None), ways.__getitem__, horizontal=True
+    )
+    with st.form("save prompt", border=False):
+        if as_version:
+            id = st.selectbox(_("Prompt"), names, origin, names.__getitem__)
+        else:
+            name = st.text_input(_("Name"), (job.name or job.theme)[:MAX_NAME_CHARS])
+        note = st.text_input(_("Note (optional)"))
+        st.caption(_("The model, the score and a link to this result are saved with it."))
+        if not st.form_submit_button(_("Save"), type="primary"):
+            return None
+    if not as_version:
+        new = {"name": name, "body": body, "note": note, "default_model": evidence.model}
+        return prompts.create(NewPrompt.parse(new), evidence)
+    if id is None:
+        st.warning(_("Choose the prompt that gets this version."))
+        return None
+    return prompts.add_version(id, body, note, evidence)
