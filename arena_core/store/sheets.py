@@ -38,6 +38,11 @@ def duels(db: Session, run_id: str, scenario: int) -> Sequence[Duel]:
     return db.exec(select(Duel).where(Duel.run_id == run_id, Duel.scenario == scenario)).all()
 
 
+def finalists(db: Session, run_id: str) -> list[str]:
+    chosen = db.get(Choice, (run_id, FINALISTS))
+    return list(chosen.value) if chosen else []
+
+
 def _stage(position: int, mark: str, category: str, entrants: str, rankings: str | None) -> Stage:
     orders = [ranking["order"] for ranking in json.loads(rankings)] if rankings else []
     return Stage(position, mark, category, json.loads(entrants), orders)
@@ -60,13 +65,12 @@ def sheet(db: Session, run_id: str) -> Sheet:
         (run_id,),
     )
     field = [row for row in contestants(db, run_id) if not row.rejected]
-    finalists = db.get(Choice, (run_id, FINALISTS))
     return Sheet(
         contestants=[Contestant.model_validate(row.spec) for row in field],
         stages=[_stage(*row) for row in admitted],
         cells=list(map(Cell._make, cells.all())),
         duels=list(map(Bout._make, bouts.all())),
-        finalists=finalists.value if finalists else [],
+        finalists=finalists(db, run_id),
         left_after={row.id: row.left_after for row in field if row.left_after is not None},
         topped_up=db.get(Choice, (run_id, TOPPED_UP)) is not None,
     )

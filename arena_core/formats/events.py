@@ -1,0 +1,213 @@
+"""Events as programs get them: rows of ids filled out for SSE, and trimmed for NDJSON."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from sqlmodel import Session
+
+from arena_core.domain.contestant import Contestant
+from arena_core.domain.sheet import Sheet
+from arena_core.formats import records, sentences, stages
+from arena_core.formats.stages import Json, compact
+from arena_core.scoring.points import scenario_placings
+from arena_core.scoring.results import Results
+from arena_core.store import events, sheets, trainings
+from arena_core.store.tables import Answer, ContestantRow, Event, Job, ScenarioRow, now
+
+
+_PHASES = {"stage.gabarito": "gabarito", "duel.progress": "duels"}
+
+
+@dataclass(frozen=True)
+class Update:
+    """An event, filled out. `body` is its SSE shape. A preview has no `seq`."""
+
+    seq: int | None
+    at: str
+    job: Job  # the run or the training that it is about
+    body: Json
+
+
+def _update(seq: int | None, at: str, job: Job, type: str, fields: Json) -> Update:
+    id_name = "sessionId" if job.kind == "training" else "runId"
+    return Update(seq, at, job, {"type": type, id_name: job.id, **fields})
+
+
+def preview(job: Job, live: Json) -> Update:
+    return _update(None, now(), job, "competitor.progress", live)
+
+
+def snapshot(db: Session, job: Job, seq: int) -> Update:
+    return _update(seq, now(), job, "snapshot", {"record": records.record(db, job)})
+
+
+def ending(db: Session, job: Job, seq: int) -> Update:
+    """The last event of a job that has ended."""
+    scope, at = "session" if job.kind == "training" else "run", job.finished_at or now()
+    if job.status == "error":
+        return _update(seq, at, job, f"{scope}.error", {"error": sentences.why_stopped(job)})
+    return _update(seq, at, job, f"{scope}.finished", {"record": records.record(db, job)})
+
+
+class _Scoreboard:
+    """A run's points so far. A scenario that is judged again replaces its earlier points."""
+
+    def __init__(self, db: Session, run_id: str, judged: set[int]) -> None:
+        self._total: dict[str, float] = defaultdict(float)
+        self._points: dict[int, dict[str, float]] = {}
+        placings = Results(sheets.sheet(db, run_id)).placings if judged else {}
+        for position in judged:
+            self.put(position, {id: one.points for id, one in placings[position].items()})
+
+    def put(self, position: int, points: dict[str, float]) -> None:
+        before = self._points.get(position, {})
+        for id in {*before, *points}:
+            self._total[id] += points.get(id, 0) - before.get(id, 0)
+        self._points[position] = points
+
+    def of(self, contestants: list[Contestant]) -> dict[str, float]:
+        return {one.id: self._total[one.id] for one in contestants}
+
+
+class Filler:
+    """Fills out one job's rows, given in order. Each takes about the same time, however many."""
+
+    def __init__(self, owner_id: str) -> None:
+        self._spend = events.Spend(owner_id)
+        self._boards: dict[str, _Scoreboard] = {}
+
+    def fill(self, db: Session, row: Event, job: Job) -> Update:
+        """`job` is the run or the training that the row is about."""
+        return _update(row.seq, row.at, job, row.type, self._fields(db, row, job))
+
+    def _fields(self, db: Session, row: Event, job: Job) -> Json:
+        data = row.data or {}
+        cell = (job.id, data.get("stageIndex", 0))
+        match row.type:
+            case "run.started" | "run.finished" | "session.started":
+                return {"record": records.record(db, job)}
+            case "variants.generated":
+                return {"contestants": [one.wire() for one in _contestants(db, job.id)]}
+            case "stage.generated":
+                return {**data, "spec": db.get_one(ScenarioRow, cell).spec}
+            case "stage.failed":
+                return {**data, "error": sentences.failure(data["failure"])}
+            case "competitor.finished":
+                answer = db.get_one(Answer, (*cell, data["contestantId"]))
+                spec = db.get_one(ContestantRow, (job.id, answer.contestant_id)).spec
+                response = stages.response(answer, Contestant.model_validate(spec).model_id)
+                return {"stageIndex": answer.scenario, "response": response}
+            case "stage.judged":
+                return {**data, **self._judged(db, row, db.get_one(ScenarioRow, cell))}
+            case "finals.started":
+                results = Results(sheets.sheet(db, job.id))
+                found = [results.contestants[id] for id in data["finalists"]]
+                scores = results.scores
+                return {"finalists": [_named(c.wire(), score=scores.get(c.id)) for c in found]}
+            case "stage.dueled":
+                bouts = sheets.duels(db, *cell)
+                finalists = sheets.finalists(db, job.id)
+                sheet = Sheet(_contestants(db, job.id), [], [], finalists=finalists)
+                return compact(data, duels=stages.duels(bouts, sheet))
+            case "run.spend":
+                by_role = records.by_role(self._spend.read(db))
+                return compact(data, budgetUsd=job.budget_usd, byRole=by_role)
+            case "run.budget":
+                return {**data, "decision": "stop"}
+            case "session.holdout":
+                return {"holdout": records.holdout(trainings.training(db, job))}
+        return data
+
+    def _judged(self, db: Session, row: Event, scenario: ScenarioRow) -> Json:
+        run_id = scenario.run_id
+        if run_id not in self._boards:
+            self._boards[run_id] = _Scoreboard(db, run_id, events.judged_before(db, row))
+        judge = stages.judge(scenario, sheets.answers(db, run_id, scenario.position))
+        orders = [ranking["order"] for ranking in scenario.rankings or ()]
+        placings = scenario_placings(judge["verdictByContestant"], orders)
+        board = self._boards[run_id]
+        board.put(scenario.position, {id: one.points for id, one in placings.items()})
+        return {"judge": judge, "scoreboard": board.of(_contestants(db, run_id))}
+
+
+def _contestants(db: Session, run_id: str) -> list[Contestant]:
+    rows = sheets.contestants(db, run_id)
+    return [Contestant.model_validate(row.spec) for row in rows if not row.rejected]
+
+
+def _named(contestant: Json, **more: object) -> Json:
+    return compact(id=contestant["id"], label=contestant["label"], **more)
+
+
+def _some(fields: Json, *names: str) -> Json:
+    return {name: fields[name] for name in names if fields.get(name) is not None}
+
+
+def ndjson(update: Update, verbose: bool = False, seq: int | None = None) -> Json:
+    """The line for an event: no long text. `seq` numbers it, in place of the event's own."""
+    job, fields = update.job, dict(update.body)
+    type = fields.pop("type")
+    line = compact(
+        type=type,
+        ts=update.at,
+        seq=update.seq if seq is None else seq,
+        scope="session" if job.kind == "training" else "run",
+        sessionId=job.session_id,
+    )
+    bulky = ("record", "spec", "response", "judge", "duels", "holdout")
+    kept = {name: value for name, value in fields.items() if name not in bulky}
+    return line | kept | _trimmed(type, fields, job, verbose)
+
+
+def _trimmed(type: str, fields: Json, job: Job, verbose: bool) -> Json:
+    record = fields.get("record", {})
+    ended = _some(record, "status", "totalCostUsd", "budgetExhausted")
+    match type:
+        case "run.started":
+            return compact(
+                mode=job.mode,
+                stages=job.planned_scenarios,
+                contestants=[_named(one) for one in record["contestants"]],
+                config=record["config"] if verbose else None,
+            )
+        case "variants.generated":
+            return {"contestants": [_variant(one, verbose) for one in fields["contestants"]]}
+        case "stage.generated":
+            spec = fields["spec"]
+            has = {"hasRubric": bool(spec.get("rubric")), "hasReference": "reference" in spec}
+            return {"question": spec["question"], **has}
+        case "stage.gabarito" | "duel.progress":
+            return {"type": "progress", "phase": _PHASES[type]}
+        case "competitor.finished":
+            response = dict(fields["response"])
+            return {"chars": len(response.pop("text")), **response}
+        case "stage.judged":
+            judge = fields["judge"]
+            return {
+                "verdicts": judge["verdictByContestant"],
+                "ranked": judge["rankedContestantIds"],
+            }
+        case "stage.dueled":
+            duels = fields.get("duels", {}).get("duels", ())
+            return {"pairs": [{**_some(one, "a", "b"), "winner": one["outcome"]} for one in duels]}
+        case "run.spend":
+            return {"type": "budget"}
+        case "run.budget":
+            return {"type": "budget.gate"}
+        case "run.finished":
+            scored = _some(record, "stoppedAtPhase", "standings", "judgeScoreByContestant")
+            return {**ended, "stages": len(record["stages"]), **scored}
+        case "session.started":
+            return {"iterations": job.planned_rounds, "theme": job.theme}
+        case "session.holdout":
+            return fields["holdout"] or {}
+        case "session.finished":
+            done = len(record["bestPromptByIteration"])
+            tested = _some(record, "significance", "holdoutSkipped")
+            return {**ended, "iterationsDone": done, **tested}
+    return {}
+
+
+def _variant(contestant: Json, verbose: bool) -> Json:
+    prompt = contestant.get("systemPrompt") if verbose else None
+    return _named(contestant, parentId=contestant.get("parentContestantId"), systemPrompt=prompt)
