@@ -23,7 +23,7 @@ from arena_core.formats.sentences import why_stopped as why_stopped
 from arena_core.gateway.gateway import Gateway
 from arena_core.i18n import _, money
 from arena_core.settings import settings
-from arena_core.store import costs, jobs, owners, summaries
+from arena_core.store import costs, jobs, owners, scenario_sets, summaries
 from arena_core.store.database import purge_log, reading, writing
 from arena_core.store.jobs import JobFilter as JobFilter
 from arena_core.store.tables import Job as Job
@@ -169,7 +169,7 @@ def delete(id: str) -> None:
 
 
 def delete_expired() -> int:
-    """Delete the jobs that ended before the operator's retention period."""
+    """Delete the jobs and scenario sets older than the retention period, and count the jobs."""
     if not (days := settings().arena_retention_days):
         return 0
     reap()
@@ -179,6 +179,7 @@ def delete_expired() -> int:
         expired = db.exec(select(Job).where(*old, col(Job.session_id).is_(None))).all()
         for job in expired:
             jobs.erase(db, job)
+        scenario_sets.delete_unchanged_since(db, limit)
     purge_log()
     return len(expired)
 

@@ -1,0 +1,121 @@
+"""Scenarios saved under a name. A run copies its scenarios, so editing a set never changes it."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import Field
+from sqlmodel import Session, col, select
+
+from arena_core.domain.base import Model, Name
+from arena_core.domain.limits import MAX_SCENARIOS
+from arena_core.domain.scenario import Scenario
+from arena_core.errors import Conflict
+from arena_core.i18n import _
+from arena_core.store import jobs, sheets
+from arena_core.store import scenario_sets as stored
+from arena_core.store.database import purge_log, reading, writing
+from arena_core.store.tables import ScenarioSet, now
+
+
+@dataclass(frozen=True)
+class Summary:
+    id: str
+    name: str
+    size: int
+    updated_at: str
+
+
+@dataclass(frozen=True)
+class SavedSet(Summary):
+    scenarios: list[Scenario]
+
+
+class _Named(Model):
+    name: Name
+
+
+class _Content(Model):
+    scenarios: list[Scenario] = Field(min_length=1, max_length=MAX_SCENARIOS)
+
+
+def listing() -> list[Summary]:
+    """The last changed first."""
+    query = select(ScenarioSet.id, ScenarioSet.name, ScenarioSet.size, ScenarioSet.updated_at)
+    with reading() as db:
+        return [
+            Summary(*row) for row in db.exec(query.order_by(col(ScenarioSet.updated_at).desc()))
+        ]
+
+
+def get(id_or_name: str) -> SavedSet:
+    with reading() as db:
+        return _loaded(stored.get(db, id_or_name))
+
+
+def create(name: str, scenarios: Sequence[Scenario]) -> SavedSet:
+    with writing() as db:
+        id = str(uuid.uuid4())
+        row = ScenarioSet(id=id, name=_free_name(db, name, id), size=0)
+        _fill(row, scenarios)
+        db.add(row)
+    return _loaded(row)
+
+
+def update(seen: SavedSet, scenarios: Sequence[Scenario]) -> SavedSet:
+    """`seen` is the set as it was when the editing began."""
+    with writing() as db:
+        row = stored.get(db, seen.id)
+        if _loaded(row).scenarios != seen.scenarios:
+            raise Conflict(
+                _(
+                    "Someone else changed this set while you were editing. Save yours as a copy, "
+                    "or discard your changes to see theirs."
+                )
+            )
+        _fill(row, scenarios)
+    purge_log()  # a row may have been removed for what it said
+    return _loaded(row)
+
+
+def rename(id_or_name: str, name: str) -> None:
+    with writing() as db:
+        row = stored.get(db, id_or_name)
+        row.name, row.updated_at = _free_name(db, name, row.id), now()
+
+
+def delete(id_or_name: str) -> None:
+    """Remove its text from the database file. Runs that used it keep their own copy."""
+    with writing() as db:
+        db.delete(stored.get(db, id_or_name))
+    purge_log()
+
+
+def of_job(job_id: str) -> list[Scenario]:
+    """A run's scenarios or a training's, holdout included, with the references written for them."""
+    found: dict[tuple[int, str], Scenario] = {}
+    with reading() as db:
+        job = jobs.get(db, job_id)
+        for one in (job, *jobs.runs_of(db, job.id)):
+            for position, scenario in sheets.scenarios(db, one.id).items():
+                key = (position, scenario.fingerprint)
+                if scenario.reference or key not in found:
+                    found[key] = scenario
+    return list({found[key].model_dump_json(): found[key] for key in sorted(found)}.values())
+
+
+def _free_name(db: Session, name: str, id: str) -> str:
+    name = _Named.parse({"name": " ".join(name.split())}).name
+    if stored.named(db, name) not in (None, id):
+        raise Conflict(_('A set named "{name}" already exists. Choose another name.', name=name))
+    return name
+
+
+def _fill(row: ScenarioSet, scenarios: Sequence[Scenario]) -> None:
+    row.scenarios = _Content.parse({"scenarios": list(scenarios)}).wire()["scenarios"]
+    row.size, row.updated_at = len(scenarios), now()
+
+
+def _loaded(row: ScenarioSet) -> SavedSet:
+    scenarios = [Scenario.model_validate(spec) for spec in row.scenarios]
+    return SavedSet(row.id, row.name, row.size, row.updated_at, scenarios)

@@ -1,0 +1,1 @@
+"""Scenario sets: bringing scenarios in, and the page that keeps them."""

@@ -1,0 +1,56 @@
+"""Scenarios as a table, to read or to edit."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from arena_core.domain.scenario import Scenario
+from arena_core.formats.scenarios import FIELD_LABELS, from_rows, to_rows
+from arena_core.formats.scenarios.columns import ORIGIN
+from arena_core.i18n import _
+
+_CHECK = "__expected"
+
+
+def _frame(scenarios: Sequence[Scenario]) -> pd.DataFrame:
+    return pd.DataFrame(to_rows(scenarios), pd.RangeIndex(1, len(scenarios) + 1), dtype="string")
+
+
+def _columns(frame: pd.DataFrame) -> dict[str, Any]:
+    config: dict[str, Any] = {ORIGIN: None}
+    for name in frame.columns.drop(ORIGIN, errors="ignore"):
+        label, help = _(FIELD_LABELS[name]) if name in FIELD_LABELS else name, None
+        if name.startswith(_CHECK):
+            label = f"{_('Check')} {name.removeprefix(_CHECK)}"
+            help = _("A free test of the answer, such as `contains:30 days` or `is-json`.")
+        width = {"question": 340, "context": 220, "reference": 220, "rubric": 160}.get(name)
+        config[name] = st.column_config.TextColumn(label, width=width, help=help)
+    return config
+
+
+def preview(scenarios: Sequence[Scenario]) -> None:
+    frame = _frame(scenarios).fillna("")
+    frame = frame.loc[:, (frame != "").any()]
+    st.dataframe(frame, column_config=_columns(frame), height="auto" if len(frame) < 8 else 285)
+
+
+def editor(scenarios: Sequence[Scenario], key: str) -> pd.DataFrame:
+    frame = _frame(scenarios)
+    return st.data_editor(
+        frame,
+        column_config=_columns(frame),
+        num_rows="dynamic",
+        hide_index=False,
+        disabled=["_index"],
+        placeholder="",
+        key=key,
+    )
+
+
+def edited_scenarios(frame: pd.DataFrame) -> list[Scenario]:
+    """Deleted rows stand in as blanks, so that an error names the line that the grid shows."""
+    rows = {line: row.dropna().to_dict() for line, row in frame.iterrows()}
+    last = int(frame.index.max()) if rows else 0
+    return from_rows(rows.get(line, {}) for line in range(1, last + 1))  # type: ignore[misc]
