@@ -1,0 +1,133 @@
+"""Choosing models: which pass the filters, and which to suggest to someone who has not chosen."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from arena_core.domain.config import Compliance, PriceCap, RunConfig
+from arena_core.engine import runner
+from arena_core.gateway.catalogue import ModelInfo, is_demo, is_local, is_remote
+from arena_core.gateway.model_info import amount
+from arena_core.gateway.request import MILLION
+from arena_core.gateway.routing import areas_in_force, zero_retention_models
+from arena_core.i18n import _
+from arena_core.privacy import lgpd
+from arena_core.services.planning import usable_key
+
+_CONTESTANTS = 3
+_CHEAP_USD = 2.0  # per million tokens, three read for each one written
+_CURRENT_SECONDS = 365 * 86_400  # before the catalogue's newest model
+_PASSING = re.compile(r"^~|^openrouter/|:|-(preview|exp|experimental|alpha|beta|latest)\b")
+
+
+@dataclass(frozen=True)
+class Cast:
+    contestants: list[str]
+    under_test: str | None  # the one model of a prompt test or a training
+    judge: str | None
+    writer: str | None
+
+
+_DEMO = Cast(
+    ["demo/premium", "demo/balanced", "demo/budget", "demo/tiny"],
+    "demo/budget",
+    "demo/judge",
+    "demo/writer",
+)
+
+
+def example_theme() -> str:
+    return _("Customer service of a medical testing clinic: bookings, preparation and results")
+
+
+def demo_config() -> RunConfig:
+    return RunConfig(
+        theme=example_theme(),
+        stages=30,
+        competitor_model_ids=_DEMO.contestants,
+        datagen_model_id=_DEMO.writer,
+        judge_model_ids=[str(_DEMO.judge)],
+        reference_judging=True,
+    )
+
+
+def passing(
+    models: Sequence[ModelInfo], compliance: Compliance | None, cap: PriceCap, key: str | None
+) -> list[ModelInfo]:
+    """Those within the price cap that the LGPD areas in force allow."""
+    rules = areas_in_force(compliance)
+    if rules and any(is_remote(model.id) for model in models):
+        routed = runner.call(zero_retention_models(compliance, usable_key(key)))
+        models = [model for model in models if model.id in routed or not is_remote(model.id)]
+    return [
+        model
+        for model in models
+        if all(lgpd.allowed(model.id, rule) for rule in rules)
+        and _within(model, model.prompt_price, cap.prompt)
+        and _within(model, model.completion_price, cap.completion)
+    ]
+
+
+def _within(model: ModelInfo, per_token: float, cap: float | None) -> bool:
+    return cap is None or (model.priced and round(per_token * MILLION, 9) <= cap)
+
+
+def suggest(
+    models: Sequence[ModelInfo], contestants: Sequence[str] = (), judges: Sequence[str] = ()
+) -> Cast:
+    """A cast that keeps the choices already made. Makers differ where the list allows it."""
+    ranked = _ranked([model for model in models if _dependable(model)])
+    ids = [model.id for model in ranked]
+    if any(map(is_demo, ids)):
+        return _demo_cast(ids, contestants, judges)
+    readers = [model.id for model in ranked if "structured_outputs" in model.supported_parameters]
+    judge = judges[0] if judges else _apart(readers + ids, contestants)
+    panel, field = [*judges, *filter(None, [judge])], list(contestants)
+    while len(field) < _CONTESTANTS and (one := _apart(ids, field + panel)):
+        field.append(one)
+    writer = _apart(readers + ids, field + panel) or judge
+    return Cast(field, next(iter(field), None), judge, writer)
+
+
+def _demo_cast(ids: list[str], contestants: Sequence[str], judges: Sequence[str]) -> Cast:
+    free = set(ids) - {*contestants, *judges}
+    field = [*contestants, *(id for id in _DEMO.contestants if id in free)]
+    parts = (_DEMO.under_test, _DEMO.judge, _DEMO.writer)
+    return Cast(field, *(id if id in free else None for id in parts))
+
+
+def _maker(model: str) -> str:
+    return model.partition("/")[0]
+
+
+def _apart(ids: Sequence[str], taken: Sequence[str]) -> str | None:
+    """The first that is not taken, and if possible of another maker."""
+    free = [id for id in ids if id not in taken]
+    makers = set(map(_maker, taken))
+    return next((id for id in free if _maker(id) not in makers), next(iter(free), None))
+
+
+def _dependable(model: ModelInfo) -> bool:
+    if is_local(model.id):
+        return True
+    leaving = any(model.raw.get(mark) for mark in ("expiration_date", "alias_target", "hidden"))
+    return (
+        model.priced and model.completion_price > 0 and not (leaving or _PASSING.search(model.id))
+    )
+
+
+def _ranked(models: list[ModelInfo]) -> list[ModelInfo]:
+    newest = max((model.created for model in models), default=0)
+
+    def merit(model: ModelInfo) -> tuple[float, ...]:
+        price = (3 * model.prompt_price + model.completion_price) / 4 * MILLION
+        marks = (model.raw.get("benchmarks") or {}).get("artificial_analysis") or {}
+        return (
+            round(price, 6) <= _CHEAP_USD,
+            newest - model.created <= _CURRENT_SECONDS,
+            lgpd.status(model.id, "geral") == lgpd.PERMITTED,
+            amount(marks.get("intelligence_index")) or 0,
+            model.created,
+        )
+
+    return sorted(models, key=merit, reverse=True)

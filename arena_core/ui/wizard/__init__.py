@@ -1,0 +1,1 @@
+"""New run: five steps from a goal to a running job."""

@@ -1,0 +1,181 @@
+"""Everything that the wizard has been told. Widgets only show it and write to it."""
+
+import json
+import secrets
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, Field, ValidationError
+
+from arena_core.domain.config import Mode, RunConfig
+from arena_core.domain.scenario import Scenario
+from arena_core.errors import InvalidInput
+from arena_core.gateway.catalogue import is_demo
+from arena_core.i18n import _
+from arena_core.services.choosing import example_theme
+
+GOAL, THEME, CONTESTANTS, JUDGING, REVIEW = range(5)
+CONFIG_FIELDS = {str(field.alias): field for field in RunConfig.model_fields.values()}
+
+_MODELS_ONLY = {"competitorModelIds", "competitorConfigs"}
+_TRAINING_ONLY = {"iterations", "minGain", "holdoutRatio", "patience", "feedbackDriven"}
+_PROMPTS_ONLY = {
+    *("contestantModelId", "basePrompt", "promptOptimization", "optimizerModelId"),
+    *("techniqueIds", "manualVariants", "keepPassages", "maxPromptChars"),
+}
+_FOREIGN = {
+    "compare": _PROMPTS_ONLY | _TRAINING_ONLY,
+    "variation": _MODELS_ONLY | _TRAINING_ONLY,
+    "training": _MODELS_ONLY | {"strategy"},
+}
+_ONE_MODEL = ("contestantModelId", "datagenModelId", "referenceModelId", "optimizerModelId")
+# What a form that is half filled in can have wrong. Any other problem is damage.
+_UNFINISHED = {"too_short", "too_long", "string_too_short", "string_too_long", "value_error"}
+
+
+def _example() -> dict[str, Any]:
+    prompt = _("You answer a clinic's patients. Be clear and polite, and use only the context.")
+    shared = {"mode": "compare", "theme": example_theme(), "stages": 40, "referenceJudging": True}
+    return shared | {"basePrompt": prompt, "competitorModelIds": []}
+
+
+class Form(BaseModel):
+    values: dict[str, Any] = Field(default_factory=_example)  # RunConfig's wire form, unchecked
+    step: int = Field(default=GOAL, ge=GOAL, le=REVIEW)
+    name: str = ""
+    source: Literal["generated", "own", "both"] = "generated"
+    checks_only: bool = False
+    demo: bool = True
+    demo_until_key: bool = True  # nobody asked for demo models
+    needs_models: bool = True  # empty roles are yet to get a suggestion
+    whole: bool = False  # opened from a config, so fields of other modes are kept too
+    prompt: tuple[str, int] | None = None  # the library version that the base prompt is
+    set_id: str | None = None
+    scenarios_id: str = ""  # where the server keeps them for a reload
+    scenarios: list[Scenario] = Field(default=[], exclude=True)
+    picking: bool = Field(default=False, exclude=True)  # they come from the picker on screen
+    id: str = Field(default_factory=secrets.token_hex, exclude=True)
+
+    @classmethod
+    def of(cls, config: RunConfig) -> Self:
+        values = config.model_copy(update={"custom_stages": None, "scenario_seed": None}).wire()
+        return cls(
+            values=values,
+            step=REVIEW,
+            source="own" if config.custom_stages else "both" if config.given else "generated",
+            scenarios=config.given,
+            checks_only=not config.judge_model_ids,
+            demo=any(map(is_demo, config.models)),
+            demo_until_key=False,
+            needs_models=False,
+            whole=True,
+        )
+
+    @classmethod
+    def recalled(cls, text: str | None) -> Self:
+        """From `model_dump_json`. What is damaged goes back to its default."""
+        try:
+            form = cls.model_validate_json(text or "{}")
+        except ValidationError:
+            return cls()
+        known = CONFIG_FIELDS.keys() - {"customStages", "scenarioSeed"}
+        values = {name: value for name, value in form.values.items() if name in known}
+        try:
+            with suppress(InvalidInput):
+                RunConfig.model_validate_json(json.dumps(values), strict=True)
+        except ValidationError as error:
+            for problem in error.errors():
+                if not problem["loc"]:
+                    return cls()
+                if problem["type"] not in _UNFINISHED:
+                    values.pop(str(problem["loc"][0]), None)
+        form.values = {name: _example()[name] for name in ("mode", "theme", "stages")} | values
+        return form
+
+    def config(self) -> RunConfig:
+        """Raises InvalidInput, naming each field. With no budget, the estimate will give one."""
+        foreign = set() if self.whole else _FOREIGN[self.mode]
+        values = {name: value for name, value in self.values.items() if name not in foreign}
+        if self.source != "generated":
+            if not self.scenarios:
+                raise InvalidInput.at({"customStages": _("choose a set or a file, or paste cells")})
+            values["customStages" if self.source == "own" else "scenarioSeed"] = self.scenarios
+        if self.checks_only:
+            values["judgeModelIds"] = []
+        return RunConfig.parse(values)
+
+    def get(self, path: str) -> Any:
+        """By a path such as reasoning.judge or manualVariants.0.label."""
+        name, *rest = path.split(".")
+        value = self.values.get(name)
+        if value is None and not CONFIG_FIELDS[name].is_required():
+            value = CONFIG_FIELDS[name].default
+        for part in rest:
+            value = value[int(part)] if part.isdigit() else (value or {}).get(part)
+        return value
+
+    def set(self, path: str, value: Any) -> None:
+        parent, _dot, name = path.rpartition(".")
+        owner = self.values
+        if parent:
+            owner = self.get(parent) or self.values.setdefault(parent, {})
+        if value is None:
+            owner.pop(name, None)
+        else:
+            owner[name] = value
+        if not owner:
+            self.values.pop(parent, None)
+        if path == "basePrompt":
+            self.prompt = None
+
+    @property
+    def mode(self) -> Mode:
+        mode: Mode = self.get("mode")
+        return mode
+
+    def choose_mode(self, mode: Mode) -> None:
+        if mode != self.mode:
+            self.set("mode", mode)
+            self.whole, self.needs_models = False, True
+
+    @property
+    def competitors(self) -> list[dict[str, Any]]:
+        listed = [{"modelId": id} for id in self.get("competitorModelIds") or ()]
+        return [dict(one) for one in self.get("competitorConfigs") or listed]
+
+    def set_competitors(self, rows: list[dict[str, Any]]) -> None:
+        rows = [{name: value for name, value in row.items() if value is not None} for row in rows]
+        ids = [row["modelId"] for row in rows]
+        tuned = any(len(row) > 1 for row in rows) or len({*ids}) < len(ids)
+        self.set("competitorConfigs", rows if tuned else None)
+        self.set("competitorModelIds", None if tuned else ids)
+
+    @property
+    def contestants(self) -> list[str]:
+        if self.mode == "compare":
+            return list(dict.fromkeys(row["modelId"] for row in self.competitors))
+        return list(filter(None, [self.get("contestantModelId")]))
+
+    def choose_competitors(self, ids: list[str]) -> None:
+        kept = [row for row in self.competitors if row["modelId"] in ids]
+        known = {row["modelId"] for row in kept}
+        self.set_competitors(kept + [{"modelId": id} for id in ids if id not in known])
+
+    def remove_models(self, unwanted: Callable[[str], bool]) -> list[str]:
+        """Take them out of every role, and say which they were."""
+        rivals, judges = [row["modelId"] for row in self.competitors], self.get("judgeModelIds")
+        chosen = dict.fromkeys(filter(None, [*rivals, *judges, *map(self.get, _ONE_MODEL)]))
+        if removed := list(filter(unwanted, chosen)):
+            if rivals:
+                self.choose_competitors([id for id in rivals if id not in removed])
+            self.set("judgeModelIds", [id for id in judges if id not in removed])
+            for role in _ONE_MODEL:
+                if self.get(role) in removed:
+                    self.set(role, None)
+            self.needs_models = True
+        return removed
+
+    def use_demo(self, demo: bool) -> None:
+        self.demo, self.demo_until_key, self.needs_models = demo, False, True
+        self.remove_models(lambda id: is_demo(id) != demo)
