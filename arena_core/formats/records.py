@@ -138,9 +138,9 @@ def _by_scenario(
 
 def run_record(db: Session, job: Job) -> Json:
     inputs = jobs.inputs(db, job)
-    if inputs.snapshot:
-        return inputs.snapshot
     report = run_report(db, job)
+    if inputs.snapshot:
+        return inputs.snapshot | compact(status=job.status, decision=decision(report.decision))
     results = report.results
     answers, duels = _by_scenario(db, Answer, job.id), _by_scenario(db, Duel, job.id)
     result = run_result(report)
@@ -198,7 +198,7 @@ def training_result(training: Training, spent: Costs) -> Json:
     return {
         "sessionId": training.job.id,
         **_money(training.job, spent),
-        "iterationsDone": len(training.rounds),
+        "iterationsDone": max(len(training.rounds), training.job.rounds_done),
         "championPrompt": training.champion_prompt,
         **_verdict_on(training),
     }
@@ -240,10 +240,11 @@ def _best_by_round(db: Session, training: Training) -> Sequence[Json]:
 
 def training_record(db: Session, job: Job) -> Json:
     inputs = jobs.inputs(db, job)
-    if inputs.snapshot:
-        return inputs.snapshot
     training, spent = trainings.training(db, job), costs.of_job(db, job)
     result = training_result(training, spent)
+    if inputs.snapshot:
+        ours = ("status", "championPrompt", "confirmed", "outcome")
+        return inputs.snapshot | {name: result[name] for name in ours}
     del result["sessionId"]
     pinned = sheets.scenarios(db, job.id)
     last = len(training.rounds) - 1

@@ -128,6 +128,7 @@ def training_evidence(training: Training) -> list[str]:
 
 
 def _holdout_evidence(training: Training) -> str:
+    imported = training.job.imported_cost_usd is not None
     if holdout := training.holdout:
         facts = {
             "n": number(holdout.gap.n),
@@ -135,13 +136,22 @@ def _holdout_evidence(training: Training) -> str:
             "old": number(holdout.control_score, 1),
             "lead": _lead(holdout.gap.interval, holdout.gap.mean),
         }
+        if imported:
+            return _(
+                "On {n} held-out scenarios, the new prompt scored {new} and the original {old}: a "
+                "difference of {lead}. Prompt Builder used those scenarios in its first round, so "
+                "they cannot confirm a gain.",
+                **facts,
+            )
         return _(
             "On {n} scenarios that the training never saw, the new prompt scored {new} and the "
             "original {old}: a difference of {lead}.",
             **facts,
         )
-    if not any(one.promoted for one in training.rounds):
+    if training.outcome == "keep":
         return _("No rewrite beat the original prompt.")
+    if imported:
+        return _("The record has no result on held-out scenarios, so the gain may be luck.")
     if not training.held_out:
         return _("There were too few scenarios to hold any out, so the gain may be luck.")
     return _("The held-out scenarios have not all been judged yet. Resume to finish.")

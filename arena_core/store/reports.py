@@ -9,7 +9,8 @@ from arena_core.scoring.results import Results
 from arena_core.scoring.training import HOLDOUT_CHAMPION
 from arena_core.store import costs, sheets
 from arena_core.store.costs import Costs
-from arena_core.store.tables import ContestantRow, Job
+from arena_core.store.recorded import RECORDED, RecordedResults
+from arena_core.store.tables import Choice, ContestantRow, Job
 
 
 @dataclass(frozen=True)
@@ -26,10 +27,17 @@ class RunReport:
         return None if self.job.status == "running" or a_round else self.results.decision
 
 
+def results_of(db: Session, job: Job) -> Results:
+    sheet = sheets.sheet(db, job.id)
+    if job.imported_cost_usd is None:
+        return Results(sheet)
+    return RecordedResults(sheet, db.get_one(Choice, (job.id, RECORDED)).value)
+
+
 def run_report(db: Session, job: Job) -> RunReport:
     return RunReport(
         job=job,
-        results=Results(sheets.sheet(db, job.id)),
+        results=results_of(db, job),
         costs=costs.of_job(db, job),
         rejected=[row for row in sheets.contestants(db, job.id) if row.rejected],
     )

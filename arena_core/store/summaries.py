@@ -5,8 +5,7 @@ from typing import Any
 from sqlalchemy import Executable, update
 from sqlmodel import Session, col
 
-from arena_core.scoring.results import Results
-from arena_core.store import sheets, trainings
+from arena_core.store import reports, trainings
 from arena_core.store.tables import Job
 
 
@@ -17,7 +16,7 @@ def refresh(db: Session, job: Job, **columns: Any) -> Executable:
         gain = training.holdout.gap.mean if training.holdout else None
         columns |= {"outcome": training.outcome, "score": gain}
     elif job.kind == "run":
-        results = Results(sheets.sheet(db, job.id))
+        results = reports.results_of(db, job)
         leader = results.decision.leader
         columns |= {
             "outcome": results.decision.outcome,

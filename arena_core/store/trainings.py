@@ -1,13 +1,12 @@
 """Reading a training: its choices are its rounds, and its last run is its holdout."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, takewhile
 from typing import Any
 
 from sqlmodel import Session
 
-from arena_core.scoring.results import Results
 from arena_core.scoring.training import (
     HOLDOUT_CHAMPION,
     Holdout,
@@ -16,7 +15,7 @@ from arena_core.scoring.training import (
     conclude,
     read_holdout,
 )
-from arena_core.store import jobs, sheets
+from arena_core.store import jobs, recorded, reports
 from arena_core.store.tables import ContestantRow, Job
 
 # The names of its choices.
@@ -46,11 +45,7 @@ class Training:
     holdout: Holdout | None  # once it has been read in full
     ended_because: str | None
     outcome: Outcome
-
-    @property
-    def best_prompt(self) -> str | None:
-        """The last one promoted, whatever the holdout said."""
-        return self.rounds[-1].prompt if self.rounds else self.base
+    best_prompt: str | None  # the last one promoted, whatever the holdout said
 
     @property
     def champion_prompt(self) -> str | None:
@@ -62,9 +57,9 @@ def training(db: Session, job: Job) -> Training:
     choices, runs = jobs.choices(db, job.id), jobs.runs_of(db, job.id)
     last = runs[-1] if runs and db.get(ContestantRow, (runs[-1].id, HOLDOUT_CHAMPION)) else None
     read = last and last.status == "finished"
-    holdout = read_holdout(Results(sheets.sheet(db, last.id))) if last and read else None
+    holdout = read_holdout(reports.results_of(db, last)) if last and read else None
     done = rounds(choices)
-    return Training(
+    found = Training(
         job=job,
         runs=runs,
         rounds=done,
@@ -74,4 +69,26 @@ def training(db: Session, job: Job) -> Training:
         holdout=holdout,
         ended_because=choices.get(END),
         outcome=conclude(done, holdout, choices.get(MIN_GAIN, 0)),
+        best_prompt=done[-1].prompt if done else choices.get(BASE),
+    )
+    return (
+        _as_recorded(db, found, choices[recorded.RECORDED])
+        if recorded.RECORDED in choices
+        else found
+    )
+
+
+def _as_recorded(db: Session, found: Training, record: Mapping[str, Any]) -> Training:
+    """An imported training is never confirmed. Prompt Builder split off its holdout after the
+    first round, and every champion descends from the one that round chose, on those scenarios.
+    """
+    results = {run.id: reports.results_of(db, run) for run in found.runs}
+    holdout = recorded.holdout(record["holdout"], found.holdout)
+    promoted = [one["prompt"] for one in record["rounds"] if one["promoted"]]
+    return replace(
+        found,
+        rounds=recorded.rounds(record["rounds"], results),
+        holdout=holdout,
+        outcome="unconfirmed" if promoted and not (holdout and holdout.regressed) else "keep",
+        best_prompt=promoted[-1] if promoted else found.base,
     )

@@ -11,10 +11,10 @@ from arena_core.domain.scenario import Scenario
 from arena_core.errors import InvalidInput
 from arena_core.formats.scenarios.columns import FIELD_LABELS, ORIGIN, words
 from arena_core.formats.scenarios.json_file import CAP_UNSET
+from arena_core.formats.spreadsheet import EXCEL_CELL_CHARS, excel_text, fits_excel
 from arena_core.i18n import _, number
 
 _PACK_FORMAT = "prompt-builder-pack@1"
-_EXCEL_CELL_CHARS = 32_767
 
 
 def write_pack(
@@ -83,20 +83,19 @@ def write_xlsx(scenarios: Sequence[Scenario]) -> bytes:
             for n, row in enumerate(rows, 1):
                 if (value := row[key]) is not None:
                     _check_fits(value, n, header)
-                    # XlsxWriter takes <r>…</r> for its own markup; the reader trims the space.
-                    sheet.write_string(n, column, value + " " * value.endswith("</r>"), text)
+                    sheet.write_string(n, column, excel_text(value), text)
     return file.getvalue()
 
 
 def _check_fits(value: str, n: int, header: str) -> None:
-    if len(value.encode("utf-16-le")) // 2 + value.endswith("</r>") > _EXCEL_CELL_CHARS:
+    if not fits_excel(value):
         raise InvalidInput(
             _(
                 'Scenario {n}: "{column}" is over the {most} characters that an Excel cell holds.'
                 " Download the scenarios as a pack (JSON) instead.",
                 n=n,
                 column=header,
-                most=number(_EXCEL_CELL_CHARS),
+                most=number(EXCEL_CELL_CHARS),
             )
         )
 

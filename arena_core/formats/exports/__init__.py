@@ -1,0 +1,1 @@
+"""A run or a training as a file: CSV, workbook and report."""

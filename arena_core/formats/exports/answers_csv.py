@@ -1,0 +1,32 @@
+"""One row per answer, in Prompt Builder's columns."""
+
+from collections.abc import Iterator
+
+from arena_core.formats import sentences
+from arena_core.formats.exports.material import Material
+from arena_core.formats.spreadsheet import csv_bytes
+
+COLUMNS = (
+    *("runId", "sessionId", "iteration", "stageIndex", "question"),
+    *("contestantId", "label", "technique", "modelId"),
+    *("status", "latencyMs", "tokensIn", "tokensOut", "costUsd"),
+    *("rankPosition", "verdict", "errorMsg", "text"),
+)
+
+
+def _rows(material: Material) -> Iterator[tuple[object, ...]]:
+    for run in material.runs:
+        job = run.report.job
+        of_run = (job.id, job.session_id, job.iteration)
+        for one, scenario, who, place in run.lines():
+            error = sentences.reason(one) if one.status == "error" else None
+            yield (
+                *(*of_run, one.scenario, scenario.question),
+                *(who.id, who.label, who.technique_id, who.model_id),
+                *(one.status, one.latency_ms, one.tokens_in, one.tokens_out, one.cost_usd),
+                *(place, one.verdict, error, one.text),
+            )
+
+
+def write(material: Material, *, excel: bool) -> bytes:
+    return csv_bytes(COLUMNS, _rows(material), excel=excel)

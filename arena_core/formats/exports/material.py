@@ -1,0 +1,70 @@
+"""All that an export draws on, read from one view of the database."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+from sqlmodel import Session, col, select
+
+from arena_core.domain.contestant import Contestant
+from arena_core.domain.scenario import Scenario
+from arena_core.store import costs, jobs, sheets, trainings
+from arena_core.store.costs import Costs
+from arena_core.store.reports import RunReport, run_report
+from arena_core.store.tables import Answer, Job, Review
+from arena_core.store.trainings import Training
+
+
+@dataclass(frozen=True)
+class Run:
+    report: RunReport
+    scenarios: dict[int, Scenario]
+    answers: Sequence[Answer]
+    overrides: Mapping[tuple[int, str], Review] = field(default_factory=dict)
+
+    def lines(self) -> Iterator[tuple[Answer, Scenario, Contestant, int | None]]:
+        """Each answer with its scenario, its contestant and its place."""
+        results = self.report.results
+        for answer in self.answers:
+            at, id = answer.scenario, answer.contestant_id
+            placing = results.placings.get(at, {}).get(id)
+            yield answer, self.scenarios[at], results.contestants[id], placing and placing.place
+
+
+@dataclass(frozen=True)
+class Material:
+    job: Job
+    config: dict[str, Any]
+    costs: Costs
+    scenarios: dict[int, Scenario]
+    runs: list[Run]  # the run itself, or a training's rounds and holdout
+    training: Training | None
+    brl_rate: float | None = None
+    reviewed: RunReport | None = None  # a run's results with people's overrides
+
+    @property
+    def deciding(self) -> Run | None:
+        """The run that the recommendation rests on: a training's is its holdout."""
+        job = self.training.holdout_run if self.training else self.job
+        return next((run for run in self.runs if job and run.report.job.id == job.id), None)
+
+
+def _run(db: Session, job: Job) -> Run:
+    report = run_report(db, job)
+    # Rows and not ORM objects, which would take several times as long.
+    rows = db.connection().execute(select(Answer).where(col(Answer.run_id) == job.id)).all()
+    seat = {id: n for n, id in enumerate(report.results.contestants)}
+    answers = sorted(rows, key=lambda row: (row.scenario, seat[row.contestant_id]))
+    return Run(report, sheets.scenarios(db, job.id), cast(list[Answer], answers))
+
+
+def read(db: Session, job: Job) -> Material:
+    config = jobs.inputs(db, job).config or {}
+    if job.kind != "training":
+        run = _run(db, job)
+        return Material(job, config, run.report.costs, run.scenarios, [run], None)
+    training = trainings.training(db, job)
+    runs = [_run(db, one) for one in training.runs]
+    return Material(
+        job, config, costs.of_job(db, job), sheets.scenarios(db, job.id), runs, training
+    )

@@ -1,0 +1,138 @@
+"""The report for a manager: one HTML file with no script and nothing remote."""
+
+from typing import Any
+
+from arena_core.domain.verdict import LABEL
+from arena_core.formats import sentences
+from arena_core.formats.exports import summary, tables
+from arena_core.formats.exports.material import Material, Run
+from arena_core.formats.exports.tables import Kind
+from arena_core.i18n import N_, _, locale, money, number
+from arena_core.resources import DATA
+from arena_core.scoring.training import HOLDOUT_CHAMPION, HOLDOUT_CONTROL
+
+_WORST_SHOWN = 5
+_CATEGORY_COLUMNS = 6  # what an A4 page holds
+_CATEGORY_ROWS = 40
+
+# The template's words are here, where the translation catalogue's check finds them.
+_WORDS = {
+    "recommendation": N_("Recommendation"),
+    "holdout": N_("On the held-out scenarios"),
+    "scores": N_(
+        "Score from 0 to 100. The line is the 95% interval: where the score would probably fall "
+        "with many more scenarios."
+    ),
+    "price": N_("Cost per 1,000 answers"),
+    "rounds": N_("The best prompt's score on the training scenarios, after each round."),
+    "prompt": N_("The prompt to use"),
+    "leading_prompt": N_("The leading prompt"),
+    "worst": N_("Worst answers from {name}"),
+    "no_worst": N_("No answer got a verdict below the best."),
+    "more": N_("Only part of this table fits here. The workbook has all of it."),
+    "scenario": N_("Scenario"),
+    "answer": N_("Answer"),
+    "reference": N_("Reference"),
+    "reason": N_("Reason"),
+    "human": N_("Human verdict"),
+    "method": N_("Method"),
+    "uncertain": N_(
+        "Uncertain calls never reported a cost. They may have been billed, up to the amount shown."
+    ),
+}
+
+
+def _show(value: Any, kind: Kind) -> str:
+    if value is None:
+        return "–"
+    match kind:
+        case "count" | "score":
+            return number(value, 1 if kind == "score" else 0)
+        case "share":
+            return number(100 * value) + "%"
+        case "usd" | "brl":
+            return money(value) if kind == "usd" else money(value, "R$")
+    return str(value)
+
+
+def _featured(material: Material, run: Run) -> str | None:
+    """The contestant that the reader would ship."""
+    if material.training:
+        return HOLDOUT_CONTROL if material.training.outcome == "keep" else HOLDOUT_CHAMPION
+    return run.report.results.decision.leader
+
+
+def _worst(run: Run, id: str | None) -> list[dict[str, Any]]:
+    poor = [one for one in run.answers if one.verdict in ("nao", "parcial")]
+    own = sorted((one for one in poor if one.contestant_id == id), key=lambda a: a.verdict != "nao")
+    return [
+        {
+            "answer": one,
+            "scenario": run.scenarios[one.scenario],
+            "reason": sentences.reason(one),
+            "review": run.overrides.get((one.scenario, one.contestant_id)),
+        }
+        for one in own[:_WORST_SHOWN]
+    ]
+
+
+def _results(material: Material, run: Run) -> dict[str, Any]:
+    results, featured = run.report.results, _featured(material, run)
+    return {
+        "entries": [(one, tables.per_thousand(one)) for one in results.leaderboard],
+        "featured": results.contestants.get(featured or ""),
+        "leaderboard": tables.leaderboard(results, material.brl_rate),
+        "categories": tables.categories(results, results.order[:_CATEGORY_COLUMNS]),
+        "category_rows": _CATEGORY_ROWS,
+        "worst": _worst(run, featured),
+    }
+
+
+def _figures(material: Material) -> list[tuple[str, str, str]]:
+    """The few numbers under the recommendation: name, value and a small note."""
+    usd, rate = material.costs.total_usd, material.brl_rate
+    answers = sum(len(run.answers) for run in material.runs)
+    found = [
+        (_("Scenarios"), number(len(material.scenarios)), ""),
+        (_("Answers"), number(answers), ""),
+        (_("Total billed"), money(usd), money(usd * rate, "R$") if rate else ""),
+    ]
+    if run := material.deciding:
+        results, id = run.report.results, _featured(material, run)
+        if id and id in results.scores:
+            label = results.contestants[id].label
+            found.insert(0, (_("Score"), number(results.scores[id], 1), label))
+    return found
+
+
+def write(material: Material) -> bytes:
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    templates = Environment(
+        loader=FileSystemLoader(DATA / "report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters["show"] = _show
+    job, run, advice = material.job, material.deciding, summary.recommendation(material)
+    page = templates.get_template("report.html").render(
+        language=locale().replace("_", "-"),
+        words={name: _(text) for name, text in _WORDS.items()},
+        verdicts={verdict: _(label) for verdict, label in LABEL.items()},
+        job=job,
+        mode=_(sentences.MODE_LABEL[job.mode or "compare"]),
+        warnings=summary.warnings(material),
+        advice=advice,
+        certainty=advice.outcome and _(sentences.OUTCOME_LABEL[advice.outcome]),
+        figures=_figures(material),
+        results=run and _results(material, run),
+        training=material.training,
+        rounds=tables.rounds(material),
+        costs=tables.costs(material),
+        uncertain=material.costs.uncertain_usd,
+        facts=summary.facts(material),
+        method=summary.method(material),
+    )
+    return page.encode()

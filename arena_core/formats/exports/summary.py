@@ -1,0 +1,121 @@
+"""What the workbook and the report say in words."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from arena_core.formats import sentences
+from arena_core.formats.exports.material import Material
+from arena_core.i18n import _, money, ngettext, number
+from arena_core.privacy import lgpd
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    outcome: str | None  # a key of sentences.OUTCOME_LABEL
+    headline: str
+    evidence: list[str]
+
+
+def recommendation(material: Material) -> Recommendation:
+    if material.job.status == "running":
+        return Recommendation(None, _("It is still running, so these results are partial."), [])
+    if training := material.training:
+        said = sentences.training_headline(training), sentences.training_evidence(training)
+        return Recommendation(training.outcome, *said)
+    report = material.runs[0].report
+    if not (decision := report.decision):
+        return Recommendation(
+            None, _("This is one round of a training, and proves nothing alone."), []
+        )
+    return Recommendation(
+        decision.outcome,
+        sentences.headline(report.results, decision),
+        sentences.evidence(report.results, decision),
+    )
+
+
+def warnings(material: Material) -> list[str]:
+    """What a reader must know before trusting the rest."""
+    job = material.job
+    found = [_(sentences.SIMULATED) if job.simulated else None, sentences.why_stopped(job)]
+    if job.imported_cost_usd is not None:
+        found.append(_("Imported from Prompt Builder, with its scores and costs as recorded."))
+    return [*filter(None, found), *_overrides(material)]
+
+
+def _overrides(material: Material) -> list[str]:
+    if not (count := sum(len(run.overrides) for run in material.runs)):
+        return []
+    said = ngettext(
+        "A person overrode {n} verdict. The figures here use the judge's.",
+        "People overrode {n} verdicts. The figures here use the judge's.",
+        count,
+    )
+    if (reviewed := material.reviewed) and reviewed.decision:
+        result = sentences.headline(reviewed.results, reviewed.decision)
+        said += " " + _("With the overrides: {result}", result=result)
+    return [said]
+
+
+def facts(material: Material) -> list[tuple[str, str]]:
+    """How it was run."""
+    job, config = material.job, material.config
+    reports = [run.report for run in material.runs]
+    models = (one.model_id for report in reports for one in report.results.contestants.values())
+    origins = Counter(one.origin for one in material.scenarios.values())
+    judges = config.get("judgeModelIds") or filter(None, [config.get("judgeModelId")])
+    providers = material.costs.providers.most_common()
+    rate = material.brl_rate
+    found = {
+        _("Theme"): job.theme,
+        _("Started (UTC)"): job.started_at[:16].replace("T", " "),
+        _("Status"): _(sentences.STATUS_LABEL[job.status]),
+        _("Models tested"): ", ".join(dict.fromkeys(models)),
+        _("Scenarios"): number(len(material.scenarios)),
+        _("Scenarios written by"): origins["ai"]
+        and f"{config.get('datagenModelId')} ({number(origins['ai'])})",
+        _("Judges"): ", ".join(judges) or _("Checks only"),
+        _("Budget"): job.budget_usd and money(job.budget_usd),
+        _("Exchange rate"): rate and f"{money(1)} = {money(rate, 'R$')}",
+        _("LGPD area"): _area(material),
+        _("Serving providers (calls)"): ", ".join(f"{name} ({number(n)})" for name, n in providers)
+        or _("Not recorded"),
+        "ID": job.id,
+    }
+    return [(name, str(value)) for name, value in found.items() if value]
+
+
+def _area(material: Material) -> str:
+    if not (area := (material.config.get("compliance") or {}).get("area")):
+        return _("None chosen")
+    label = lgpd.areas().get(area, area)
+    if material.job.imported_cost_usd is not None:
+        return _("{area} (recorded, not enforced)", area=label)
+    return label
+
+
+def method(material: Material) -> list[str]:
+    said = [
+        _(
+            "Each answer gets one verdict: resolves (100 points), partial (50) or does not resolve "
+            "(0). A score is the mean. Judges never see which model or prompt wrote an answer, and "
+            "an answer that failed counts as 0."
+        ),
+        _(
+            "Contestants are compared on the same scenarios. The 95% intervals come from "
+            "resampling those scenarios, and a lead is proven only when its whole interval is "
+            "above zero."
+        ),
+        _(
+            "The result holds for cases like these scenarios, as this judge sees them. Read some "
+            "answers before you ship."
+        ),
+    ]
+    if material.training:
+        said.append(
+            _(
+                "Training scores flatter the prompt, because it was chosen on those scenarios. "
+                "Only the held-out scenarios can confirm a gain."
+            )
+        )
+    return said

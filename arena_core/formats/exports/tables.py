@@ -1,0 +1,105 @@
+"""The tables of the workbook and the report. Figures stay numbers until one of them shows them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from arena_core.domain.call import ROLE_LABEL
+from arena_core.formats.exports.material import Material
+from arena_core.i18n import _
+from arena_core.scoring.results import Entry, Results
+
+Kind = Literal["text", "count", "score", "share", "usd", "brl"]
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[tuple[str, Kind]]
+    rows: Iterable[Sequence[Any]]
+
+
+def per_thousand(entry: Entry) -> float | None:
+    return None if entry.cost_per_answer is None else 1000 * entry.cost_per_answer
+
+
+def _with_reais(table: Table, heading: str, rate: float | None) -> Table:
+    """The last column, in dollars, again in reais."""
+    if not rate:
+        return table
+    rows = [[*row, row[-1] and row[-1] * rate] for row in table.rows]
+    return Table(table.title, [*table.columns, (heading, "brl")], rows)
+
+
+def leaderboard(results: Results, rate: float | None) -> Table:
+    columns: list[tuple[str, Kind]] = [
+        (_("Contestant"), "text"),
+        (_("Score"), "score"),
+        (_("95% from"), "score"),
+        (_("95% to"), "score"),
+        (_("Acceptable"), "share"),
+        (_("Verdicts"), "count"),
+        (_("Errors"), "count"),
+        (_("Median time (ms)"), "count"),
+        (_("Per 1,000 answers"), "usd"),
+    ]
+    rows = [
+        [
+            *(one.contestant.label, one.score, *(one.interval or (None, None)), one.acceptable),
+            *(one.judged, one.errors, one.latency_ms and one.latency_ms[0], per_thousand(one)),
+        ]
+        for one in results.leaderboard
+    ]
+    return _with_reais(Table(_("Leaderboard"), columns, rows), _("In reais"), rate)
+
+
+def categories(results: Results, ids: Sequence[str]) -> Table:
+    columns: list[tuple[str, Kind]] = [(_("Category"), "text"), (_("Scenarios"), "count")]
+    columns += [(results.contestants[id].label, "score") for id in ids]
+    rows = [
+        [name, max(n for _score, n in row.values()), *(row.get(id, [None])[0] for id in ids)]
+        for name, row in results.by_category.items()
+    ]
+    return Table(_("Score by category"), columns, rows)
+
+
+def rounds(material: Material) -> Table:
+    columns: list[tuple[str, Kind]] = [
+        (_("Round"), "count"),
+        (_("Best prompt"), "text"),
+        (_("Promoted"), "text"),
+        (_("Rewrites tried"), "count"),
+        (_("Training score"), "score"),
+    ]
+    fields = {run.report.job.id: run.report.results.contestants for run in material.runs}
+    rows = [
+        [
+            one.number + 1,
+            fields[one.run_id][one.winner_id].label,
+            _("Yes") if one.promoted else _("No"),
+            one.tried,
+            one.score,
+        ]
+        for one in (material.training.rounds if material.training else ())
+    ]
+    return Table(_("Rounds"), columns, rows)
+
+
+def costs(material: Material) -> Table:
+    spent = material.costs
+    rows: list[list[Any]] = [
+        [_(ROLE_LABEL[role]), one.calls, one.usd]
+        for role, one in spent.by_role.items()
+        if one.calls
+    ]
+    rows.append([_("Total billed"), sum(row[1] for row in rows) or None, spent.total_usd])
+    if spent.uncertain_usd:
+        rows.append([_("Uncertain, at most"), spent.accuracy["unknown"], spent.uncertain_usd])
+    columns: list[tuple[str, Kind]] = [
+        (_("Spent on"), "text"),
+        (_("Calls"), "count"),
+        (_("Cost"), "usd"),
+    ]
+    return _with_reais(
+        Table(_("What this test cost"), columns, rows), _("In reais"), material.brl_rate
+    )

@@ -1,0 +1,1 @@
+"""Prompt Builder's records: their shapes, and the rows that they become."""

@@ -1,0 +1,77 @@
+"""A run or a training as a file."""
+
+import json
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from arena_core.errors import Conflict, UsageError
+from arena_core.formats.exports import answers_csv, material, report, workbook
+from arena_core.formats.exports.material import Material
+from arena_core.formats.scenarios import pack_filename, write_pack
+from arena_core.i18n import _
+from arena_core.services import jobs, results, review
+from arena_core.store import preferences
+from arena_core.store.database import reading
+
+Kind = Literal["csv", "xlsx", "json", "html", "pack"]
+
+MEDIA_TYPES: dict[Kind, str] = {
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "json": "application/json",
+    "html": "text/html; charset=utf-8",
+    "pack": "application/json",
+}
+
+
+@dataclass(frozen=True)
+class Export:
+    filename: str
+    media_type: str
+    data: bytes
+
+
+def export(id: str, kind: Kind, *, excel: bool = False) -> Export:
+    """`excel` makes a CSV for the reader's Excel, and not for a program."""
+    if kind not in MEDIA_TYPES:
+        raise UsageError(_("Choose one of these formats: {kinds}.", kinds=", ".join(MEDIA_TYPES)))
+    job = jobs.get(id)
+    if job.kind != "training":
+        job = jobs.get(job.id, "run")
+    name = f"{'session' if job.kind == 'training' else 'run'}-{job.id}.{kind}"
+    if kind == "json":
+        data = json.dumps(results.record(job.id), ensure_ascii=False).encode()
+        return Export(name, MEDIA_TYPES[kind], data)
+    with reading() as db:
+        found = material.read(db, job)
+    if kind == "pack":
+        name, data = pack_filename(job.theme), _pack(found)
+    elif kind == "csv":
+        data = answers_csv.write(found, excel=excel)
+    else:
+        data = (workbook if kind == "xlsx" else report).write(_for_readers(found))
+    return Export(name, MEDIA_TYPES[kind], data)
+
+
+def _for_readers(found: Material) -> Material:
+    """With people's overrides and the exchange rate."""
+    runs = [replace(run, overrides=review.overrides(run.report.job.id)) for run in found.runs]
+    changed = not found.training and runs[0].overrides
+    reviewed = review.with_overrides(runs[0].report) if changed else None
+    return replace(found, runs=runs, reviewed=reviewed, brl_rate=preferences.brl_rate())
+
+
+def _pack(found: Material) -> bytes:
+    """The scenarios, with the prompt that came out best."""
+    if not found.scenarios:
+        raise Conflict(_("It has no scenarios to put in a pack."))
+    base = found.config.get("basePrompt")
+    if found.training:
+        base, best = found.training.base, found.training.champion_prompt
+    else:
+        scored = found.runs[0].report.results
+        leader = scored.decision.leader
+        best = scored.contestants[leader].system_prompt if leader else None
+    prompt = best or base
+    source: Literal["champion", "base"] = "base" if prompt == base else "champion"
+    return write_pack(list(found.scenarios.values()), found.job.theme, prompt, source=source)
