@@ -25,3 +25,15 @@ def config(mode="compare", prefix="demo", **fields):
 
 def finished(config, key=None):
     return jobs.wait(runs.start(config, key).id)
+
+
+def resumed(job, key=None, **options):
+    return jobs.wait(runs.resume(job.id, key, **options).id)
+
+
+def given(count, **fields):
+    """Scenarios as a user gives them."""
+    return [
+        {"question": f"Posso fazer o exame {n} amanhã?", "productContext": f"Regra {n}.", **fields}
+        for n in range(count)
+    ]

@@ -1,8 +1,9 @@
 """One run's contestants and scenarios, and which verdicts it still lacks."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, TypeVar, cast
 
 from arena_core.domain.config import RunConfig
 from arena_core.domain.contestant import Contestant
@@ -17,6 +18,8 @@ from arena_core.scoring.results import Results
 from arena_core.store import sheets
 from arena_core.store.database import reading
 from arena_core.store.tables import ContestantRow
+
+T = TypeVar("T")
 
 
 class Bench:
@@ -73,12 +76,15 @@ class Bench:
     async def results(self) -> Results:
         return await self.context.results(self.run_id)
 
-    async def sound_results(self) -> Results:
-        """Results to steer by. A choice cannot be taken back, so an outage stops the job."""
+    async def choose(self, name: str, decide: Callable[[Results], T]) -> T:
+        """Steer by the results so far. A choice cannot be taken back, so it is never made on
+        results that an outage has thinned: the job stops instead."""
+        if name in self.context.choices:
+            return cast(T, self.context.choices[name])
         results = await self.results()
         if not results.owed:
             raise self.context.stop_for_gaps("no_scenarios")
         outage = self.context.ledger.outages and too_many_missing(results.missing, results.owed)
         if outage or 2 * results.missing > results.owed:
             raise self.context.stop_for_gaps()
-        return results
+        return self.context.choose(name, partial(decide, results))

@@ -1,7 +1,6 @@
 """A comparison of models or of prompts, in full or as a race."""
 
 import random
-from functools import partial
 
 from arena_core.domain.config import RunConfig
 from arena_core.engine.bench import Bench
@@ -54,11 +53,8 @@ async def _race(bench: Bench, order: list[int], planned: int) -> None:
     alive, played = list(bench.contestants), 0
     for n in looks(planned):
         await bench.play(order[played:n], alive)
-        played, name = n, f"look {n}"
-        if name not in bench.context.choices:
-            grid = (await bench.sound_results()).grid
-            bench.context.choose(name, partial(clearly_beaten, grid, alive))
-        for id in bench.context.choices[name]:
+        played = n
+        for id in await bench.choose(f"look {n}", lambda now: clearly_beaten(now.grid, alive)):
             alive.remove(id)
             bench.enter(bench.contestants[id], left_after=n)
         if len(alive) == 1:

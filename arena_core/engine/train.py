@@ -6,6 +6,7 @@ from collections import defaultdict
 from dataclasses import asdict
 from functools import partial
 from statistics import fmean
+from typing import Any
 
 from sqlmodel import col, select
 
@@ -72,7 +73,7 @@ class _Training:
             # What was set aside now pays for the holdout, after which no round may follow.
             context.ledger.stopped = None
             context.choose(trainings.END, lambda: "budget")
-            await self._close(status="aborted", stopped_reason="budget")
+            self._close(status="aborted", stopped_reason="budget")
         context.ledger.budget.aside = 0
         if self.improved and self.holdout:
             await self._read_holdout()
@@ -122,37 +123,41 @@ class _Training:
             bench.play(self.training, [champion.id], whole=False),
             self.scenarios.pin(self.holdout, bench.run_id),
         )
-        to_beat = (await bench.sound_results()).grid[champion.id]
-        variants = []
-        if halving.enough(100 - mean_points(to_beat.values()), config.min_gain):
-            variants = await self._variants(bench, number, champion)
-        best = await self._halve(bench, number, champion, variants)
-
-        results = await bench.sound_results()
-        gain = halving.gain(results.grid[best.id], results.grid[champion.id])
-        promoted = halving.enough(gain, config.min_gain)
-        winner = best if promoted else champion
+        order = await bench.choose(f"round {number} order", partial(self._order, champion.id))
+        variants = await self._variants(bench, number, champion) if order else []
+        best = await self._halve(bench, number, champion, variants, order)
         if config.holds_finals:
-            await hold_finals(bench, results, list(bench.contestants))
-        done = Round(
-            number=number,
-            run_id=bench.run_id,
-            winner_id=winner.id,
-            prompt=winner.system_prompt or "",
-            score=results.scores[winner.id],
-            gain=gain,
-            promoted=promoted,
-            tried=len(variants),
-        )
-        await self._close(status="finished")
-        context.choose(trainings.round_name(number), partial(asdict, done))
+            await hold_finals(bench, await bench.results(), list(bench.contestants))
+
+        def verdict(results: Results) -> dict[str, Any]:
+            gain = halving.gain(results.grid[best.id], results.grid[champion.id])
+            promoted = halving.enough(gain, config.min_gain)
+            winner = best if promoted else champion
+            prompt, score = winner.system_prompt or "", results.scores[winner.id]
+            tried = len(variants)
+            return asdict(
+                Round(number, bench.run_id, winner.id, prompt, score, gain, promoted, tried)
+            )
+
+        done = Round(**await bench.choose(trainings.round_name(number), verdict))
+        self._close(status="finished")
         self.rounds.append(done)
         context.writer.put(Job, id=context.job.id, kind="training", rounds_done=len(self.rounds))
-        self._remember(number, results)
         ids = {"iteration": number, "runId": bench.run_id}
-        context.emit("iteration.finished", None, **ids, winnerContestantId=winner.id)
-        if promoted:
-            context.emit("iteration.promoted", None, **ids, championId=winner.id, gain=gain)
+        context.emit("iteration.finished", None, **ids, winnerContestantId=done.winner_id)
+        if done.promoted:
+            context.emit(
+                "iteration.promoted", None, **ids, championId=done.winner_id, gain=done.gain
+            )
+        self._remember(number, await bench.results())
+
+    def _order(self, champion_id: str, results: Results) -> list[int]:
+        """The scenarios that variants meet, most telling first; none if they cannot gain."""
+        to_beat = results.grid[champion_id]
+        if not halving.enough(100 - mean_points(to_beat.values()), self.config.min_gain):
+            return []
+        history = self.history or {at: [value] for at, value in to_beat.items()}
+        return halving.telling_first(sorted(to_beat), history)
 
     async def _variants(self, bench: Bench, number: int, champion: Contestant) -> list[Contestant]:
         config = self.config
@@ -167,20 +172,23 @@ class _Training:
         return manual + await rewrite(bench, champion, chosen, self.seen, lessons, str(number))
 
     async def _halve(
-        self, bench: Bench, number: int, champion: Contestant, variants: list[Contestant]
+        self,
+        bench: Bench,
+        number: int,
+        champion: Contestant,
+        variants: list[Contestant],
+        order: list[int],
     ) -> Contestant:
         """The variant that saw every training scenario, or the champion if none got that far."""
-        grid = (await bench.results()).grid
-        history = self.history or {at: [value] for at, value in grid[champion.id].items()}
-        order = halving.telling_first(sorted(grid[champion.id]), history)
-        order = self.context.choose(f"round {number} order", order.copy)
         alive, played = {one.id: len(one.system_prompt or "") for one in variants}, 0
-        for step, (keep, reach) in enumerate(halving.steps(len(order), len(variants))):
-            grid = (await bench.sound_results()).grid
-            hopes = partial(
-                halving.best_hopes, grid, alive, grid[champion.id], self.config.min_gain, keep
+
+        def hopes(keep: int, now: Results) -> list[str]:
+            return halving.best_hopes(
+                now.grid, alive, now.grid[champion.id], self.config.min_gain, keep
             )
-            staying = self.context.choose(f"round {number} step {step}", hopes)
+
+        for step, (keep, reach) in enumerate(halving.steps(len(order), len(variants))):
+            staying = await bench.choose(f"round {number} step {step}", partial(hopes, keep))
             for id in alive.keys() - staying:
                 bench.enter(bench.contestants[id], left_after=played)
             alive = {id: alive[id] for id in staying}
@@ -236,7 +244,7 @@ class _Training:
         except Stop as stop:
             (self.context.ledger.stopped or stop).phase = "holdout"
             raise
-        await self._close(status="finished")
+        self._close(status="finished")
         self.context.emit("session.holdout", None)
 
     def _open(self, number: int) -> Bench:
@@ -260,7 +268,7 @@ class _Training:
         self.open = Bench(self.context, self.config, self.scenarios, run_id)
         return self.open
 
-    async def _close(self, **ended: str) -> None:
+    def _close(self, **ended: str) -> None:
         if bench := self.open:
             self.open = None
             entered = len(bench.contestants)

@@ -1,0 +1,98 @@
+"""Do the conclusions hold? Seeded trials of the real engine, where the truth is known.
+
+uv run python -m benchmarks.conclusions [TRIALS]
+"""
+
+import sys
+from collections.abc import Iterator
+from statistics import fmean, stdev
+
+from arena_core.demo.provider import expected_score, prompt_skill
+from arena_core.domain.config import RunConfig
+from arena_core.services import jobs, planning, results, runs
+from arena_core.store.costs import Costs
+from benchmarks.harness import SPREAD, Json, job, scratch, show
+
+
+def _finished(config: Json) -> str:
+    ended = jobs.wait(runs.start(RunConfig.parse(config)).id)
+    if ended.status != "finished":
+        raise RuntimeError(jobs.why_stopped(ended))
+    return ended.id
+
+
+def _calls(spent: Costs) -> int:
+    return sum(role.calls for role in spent.by_role.values())
+
+
+def _with_error(values: list[float]) -> str:
+    return f"{fmean(values):.1f} ± {stdev(values) / len(values) ** 0.5:.1f}"
+
+
+def _in_estimate(config: Json, spent: Costs) -> bool:
+    estimate = planning.plan(RunConfig.parse(config)).estimate
+    return estimate.low <= spent.total_usd <= estimate.high
+
+
+def training(trials: int) -> Iterator[Json]:
+    for world, rewriter in (("Rewrites can help", "writer"), ("They cannot", "writer-null")):
+        gains, calls, bias, confirmed, estimated = [], [], [], 0, 0
+        for seed in range(trials):
+            config = job(seed, vendor="demo", mode="training", stages=40)
+            config["optimizerModelId"] = f"demo/{rewriter}"
+            done, spent = results.training(_finished(config))
+
+            def true_gain(prompt: str | None) -> float:
+                return expected_score(prompt_skill(prompt or "")) - expected_score(0)
+
+            gains.append(true_gain(done.champion_prompt))
+            calls.append(_calls(spent))
+            confirmed += done.outcome == "confirmed"
+            estimated += _in_estimate(config, spent)
+            if done.holdout:
+                bias.append(done.holdout.gap.mean - true_gain(done.best_prompt))
+        yield {
+            "World": world,
+            "True gain": _with_error(gains),
+            "Calls": fmean(calls),
+            "Confirmed": f"{confirmed} of {trials}",
+            "Reported − true": _with_error(bias),
+            "Bill inside the estimate": f"{estimated} of {trials}",
+        }
+
+
+def comparisons(trials: int) -> Iterator[Json]:
+    equals = [f"m50-{letter}" for letter in "abcd"]
+    cases = {
+        "8 spread × 200, raced": (SPREAD, 200, "race"),
+        "4 close × 200, raced": (["m70", "m65", "m60", "m55"], 200, "race"),
+        "8 spread × 20, raced": (SPREAD, 20, "race"),
+        "4 equal × 10": (equals, 10, "full"),
+    }
+    for name, (models, count, strategy) in cases.items():
+        bought, dropped, winners, wrong, estimated = [], 0, 0, 0, 0
+        for seed in range(trials):
+            config = job(seed, models, "demo", stages=count, strategy=strategy)
+            report = results.run(_finished(config))
+            best = None if models is equals else f"demo/{models[0]}"
+            winner = report.results.decision.winner
+            bought.append(report.costs.by_role["competitor"].calls / (count * len(models)))
+            dropped += best in report.results.sheet.left_after
+            winners += winner is not None
+            wrong += winner not in (None, best)
+            estimated += _in_estimate(config, report.costs)
+        yield {
+            "Field": name,
+            "Answers bought": f"{fmean(bought):.1%}",
+            "Best dropped": f"{dropped} of {trials}",
+            "Winner named": winners,
+            "Wrong winner": wrong,
+            "Bill inside the estimate": estimated,
+        }
+
+
+if __name__ == "__main__":
+    trials = int(sys.argv[1]) if len(sys.argv) > 1 else 200
+    with scratch():
+        show("Training: 40 scenarios, up to 5 rounds (± is a standard error)", training(trials))
+        show("Comparisons", comparisons(trials))
