@@ -108,6 +108,13 @@ class ModelInfo:
         wanted = LEVELS.index(level)
         return min(offered, key=lambda effort: abs(LEVELS.index(effort) - wanted), default=level)
 
+    @property
+    def levels(self) -> list[Level]:
+        """The think levels that it takes as they are."""
+        off: list[Level] = [] if self.must_think else ["off"]
+        exact = [level for level in LEVELS[1:] if self.effort(level) == level]
+        return off + exact if self.can_think else []
+
     def reasoning_sent(self, level: Level | None) -> dict[str, Any] | None:
         """The request's `reasoning` field for a level, or None to leave it out."""
         if level is None or not self.can_think:

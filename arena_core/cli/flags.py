@@ -1,0 +1,238 @@
+"""The flags of compare, vary and train, and the config that they describe."""
+
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from arena_core.cli import output
+from arena_core.domain.config import DEFAULT_OUTPUT_TOKENS, DEFAULT_SCENARIOS, Mode, RunConfig
+from arena_core.domain.contestant import LEVELS
+from arena_core.errors import InvalidInput, UsageError
+from arena_core.formats.config_file import read_config
+from arena_core.formats.text import decode
+from arena_core.i18n import _
+
+F = TypeVar("F", bound=Callable[..., Any])
+Flags = dict[str, Any]
+
+NO_LIMIT = math.inf
+
+
+def _budget(_context: click.Context, _flag: click.Parameter, text: str | None) -> float | None:
+    if text is None or text.lower() == "none":
+        return None if text is None else NO_LIMIT
+    try:
+        if 0 < (usd := float(text)) < math.inf:
+            return usd
+    except ValueError:
+        pass
+    raise click.BadParameter(_("give dollars, such as 2.50, or the word none"))
+
+
+def budget_option(help: str) -> Callable[[F], F]:
+    return click.option("--budget", metavar="USD|none", callback=_budget, help=help)
+
+
+def _option(names: str, help: str, metavar: str | None = None, **more: Any) -> click.Option:
+    return click.Option(names.split(), help=help, metavar=metavar, **more)
+
+
+def _switch(names: str, help: str) -> click.Option:
+    return _option(names, help, is_flag=True, default=None)
+
+
+_EFFORTS = ("competitor", "judge", "datagen", "rewriter")
+_SHARED = [
+    _option("-c --config", _("A config file. Its mode wins."), "FILE"),
+    _option("--theme", _("What the scenarios are about.")),
+    _option("--scenarios", _("Your own scenarios: xlsx, csv or json."), "FILE"),
+    _option("--sheet", _("The sheet of that workbook."), "NAME"),
+    _option("--stages", _("How many scenarios. Default: 5, or 40 to train."), "N", type=int),
+    _option("--scenario-brief", _("More guidance for the generator.")),
+    _option("--judge", _("Repeat it for a panel."), "MODEL", multiple=True),
+    _option("--datagen", _("Writes scenarios. Default: the first judge."), "MODEL"),
+    _option("--reference", _("Writes references. Default: the first judge."), "MODEL"),
+    _switch("--reference-judging/--no-reference-judging", _("Judge against a reference.")),
+    _option("--check", _("A rule for every answer, such as is-json."), "RULE", multiple=True),
+    _option("--judge-passes", _("Passes of the listwise judge."), "1|2", type=int),
+    _option("--strategy", _("race drops the clearly beaten."), type=click.Choice(("full", "race"))),
+    _option("--finalists", _("How many reach the finals."), "N", type=int),
+    _switch("--no-duels", _("Skip the finals.")),
+    _option("--temperature", _("Of the contestants."), "0-2", type=float),
+    *(
+        _option(
+            f"--effort-{role}", _("Think level: off to max."), "LEVEL", type=click.Choice(LEVELS)
+        )
+        for role in _EFFORTS
+    ),
+    _option("--max-output-tokens", _("The longest answer. Default: 1000."), "N", type=int),
+    _option("--timeout-ms", _("The time allowed for one call."), "N", type=int),
+    _option("--max-price-in", _("Highest price per million tokens read."), "USD", type=float),
+    _option("--max-price-out", _("Highest price per million tokens written."), "USD", type=float),
+    _option("--lgpd-area", _("Enforce an area of arena lgpd."), "AREA"),
+    _switch("--include-ressalvas/--no-include-ressalvas", _("Allow models with caveats.")),
+]
+_COMPARING = [_option("--models", _("The contestants."), "A,B", multiple=True)]
+_PROMPTING = [
+    _option("--model --contestant", _("The model under test."), "MODEL"),
+    _option("--base-prompt", _("The system prompt to beat.")),
+    _option("--base-prompt-file", _("The same, from a file."), "FILE"),
+    _option("--variant", _("A prompt of your own. Repeatable."), multiple=True),
+    _option("--variant-file", _("The same, from a file."), "FILE", multiple=True),
+    _option("--techniques", _("Rewrites to try; see arena techniques."), "A,B", multiple=True),
+    _option("--rewriter", _("Writes prompts. Default: the scenario writer."), "MODEL"),
+    _option("--keep", _("A passage that must stay word for word."), multiple=True),
+    _option("--max-prompt-chars", _("The longest rewrite."), "N", type=int),
+]
+_TRAINING = [
+    _option("--iterations", _("The most rounds. Default: 5."), "N", type=int),
+    _option("--min-gain", _("Points needed for a promotion."), "N", type=float),
+    _option("--holdout-ratio", _("The share of scenarios held out."), "0-0.5", type=float),
+    _option("--patience", _("Rounds with no gain before it stops."), "N", type=int),
+]
+
+# Each flag's RunConfig field. A config file overrules the first group, and yields to the second.
+_SETUP = {
+    "theme": "theme",
+    "stages": "stages",
+    "scenario_brief": "scenarioBrief",
+    "judge": "judgeModelIds",
+    "datagen": "datagenModelId",
+    "reference": "referenceModelId",
+    "judge_passes": "judgePasses",
+    "finalists": "finalists",
+    "temperature": "temperature",
+    "max_output_tokens": "maxOutputTokens",
+    "timeout_ms": "timeoutMs",
+    "models": "competitorModelIds",
+    "model": "contestantModelId",
+    "base_prompt": "basePrompt",
+    "techniques": "techniqueIds",
+    "rewriter": "optimizerModelId",
+    "iterations": "iterations",
+    "min_gain": "minGain",
+    "holdout_ratio": "holdoutRatio",
+}
+_ON_TOP = {
+    "reference_judging": "referenceJudging",
+    "check": "checks",
+    "strategy": "strategy",
+    "keep": "keepPassages",
+    "max_prompt_chars": "maxPromptChars",
+    "patience": "patience",
+}
+
+
+def setup_options(mode: Mode) -> list[click.Parameter]:
+    """Every mode takes every flag, since a config file may change the mode; help shows its own."""
+    own = {"compare": _COMPARING, "variation": _PROMPTING, "training": _PROMPTING + _TRAINING}[mode]
+    others = [
+        click.Option(one.opts, type=one.type, multiple=one.multiple, hidden=True)
+        for one in (*_COMPARING, *_PROMPTING, *_TRAINING)
+        if one not in own
+    ]
+    return [*own, *_SHARED, *others]
+
+
+def read_text(path: str) -> str:
+    return decode(output.read_file(path))
+
+
+def variant_from(path: str) -> dict[str, str]:
+    return {"label": Path(path).stem, "systemPrompt": read_text(path)}
+
+
+def listed(values: Sequence[str]) -> list[str]:
+    return [part.strip() for value in values for part in value.split(",") if part.strip()]
+
+
+def _spelled(flag: str) -> str:
+    return "--" + flag.replace("_", "-")
+
+
+def config_from(mode: Mode, every: Flags) -> RunConfig:
+    flags = {name: value for name, value in every.items() if value not in (None, ())}
+    if "config" in flags:
+        fields = read_config(output.read_file(flags["config"])).wire()
+        setup = (*_SETUP, "base_prompt_file", "no_duels", *(f"effort_{one}" for one in _EFFORTS))
+        if ignored := ", ".join(_spelled(name) for name in setup if name in flags):
+            output.warn(_("The config file overrules {flags}.", flags=ignored))
+    else:
+        fields = _setup(mode, flags)
+    fields |= {field: flags[name] for name, field in _ON_TOP.items() if name in flags}
+    _add_limits(fields, flags)
+    _add_variants(fields, flags)
+    if "scenarios" in flags:
+        _add_scenarios(fields, flags)
+    try:
+        return RunConfig.parse(fields)
+    except InvalidInput as error:
+        names = {field: _spelled(name) for name, field in (_SETUP | _ON_TOP).items()}
+        named = {names.get(at.split(".")[0], at): why for at, why in error.fields.items()}
+        raise InvalidInput(str(InvalidInput.at(named)), error.fields) from None
+
+
+def _setup(mode: Mode, flags: Flags) -> dict[str, Any]:
+    needed = ["models" if mode == "compare" else "model"]
+    if "scenarios" not in flags:
+        needed += ["theme", "judge"] if "check" not in flags else ["theme"]
+    if missing := ", ".join(_spelled(name) for name in needed if name not in flags):
+        raise UsageError(_("Give {flags}, or a config file with --config.", flags=missing))
+    fields = {
+        field: listed(flags[name]) if isinstance(flags[name], tuple) else flags[name]
+        for name, field in _SETUP.items()
+        if name in flags
+    }
+    if "base_prompt_file" in flags:
+        fields["basePrompt"] = read_text(flags["base_prompt_file"])
+    if "no_duels" in flags:
+        fields["duels"] = False
+    levels = {role: flags[f"effort_{role}"] for role in _EFFORTS if f"effort_{role}" in flags}
+    defaults = {
+        "mode": mode,
+        "stages": DEFAULT_SCENARIOS[mode],
+        "datagenModelId": next(iter(fields.get("judgeModelIds", ())), None),
+        "maxOutputTokens": DEFAULT_OUTPUT_TOKENS,
+        "reasoning": levels or None,
+    }
+    return defaults | fields
+
+
+def _add_limits(fields: dict[str, Any], flags: Flags) -> None:
+    for name, part in (("max_price_in", "prompt"), ("max_price_out", "completion")):
+        if name in flags:
+            fields.setdefault("maxPricePerMTok", {})[part] = flags[name]
+    for name, part in (("lgpd_area", "area"), ("include_ressalvas", "includeRessalvas")):
+        if name in flags:
+            fields.setdefault("compliance", {})[part] = flags[name]
+
+
+def _add_variants(fields: dict[str, Any], flags: Flags) -> None:
+    typed = [
+        {"label": _("Variant {n}", n=n), "systemPrompt": text}
+        for n, text in enumerate(flags.get("variant", ()), 1)
+    ]
+    if variants := [*typed, *map(variant_from, flags.get("variant_file", ()))]:
+        fields["manualVariants"] = [*fields.get("manualVariants", ()), *variants]
+        fields.setdefault(
+            "promptOptimization", fields["mode"] == "training" or "techniques" in flags
+        )
+
+
+def _add_scenarios(fields: dict[str, Any], flags: Flags) -> None:
+    from arena_core.formats.scenarios import read_scenarios
+
+    path = flags["scenarios"]
+    file = read_scenarios(output.read_file(path), path, sheet=flags.get("sheet"))
+    for note in file.notes:
+        output.warn(f"{path}: {note}")
+    count = len(file.scenarios)
+    fields["stages"] = max(count, 0 if "config" in flags else flags.get("stages", 0))
+    fields["customStages"] = fields["scenarioSeed"] = None
+    fields["scenarioSeed" if fields["stages"] > count else "customStages"] = file.scenarios
+    fields.setdefault("theme", file.theme or Path(path).stem)
+    if file.prompt and fields["mode"] != "compare":
+        fields.setdefault("basePrompt", file.prompt)

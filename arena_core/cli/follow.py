@@ -1,0 +1,113 @@
+"""Staying with a job until it ends: progress, signals, the result and the exit code."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+
+from arena_core.cli import output, views
+from arena_core.cli.main import INTERRUPTED
+from arena_core.cli.output import options
+from arena_core.errors import Conflict
+from arena_core.i18n import _, money
+from arena_core.services import jobs, progress, results
+from arena_core.services.gates import Gate
+from arena_core.services.jobs import Job
+
+COMMAND_OF = {"compare": "compare", "variation": "variation", "training": "train"}
+
+GATE_FAILED = 9
+_EXIT_OF_STOP = {"budget": 7, "cancelled": INTERRUPTED, "interrupted": 128 + signal.SIGTERM}
+_TICK_SECONDS = 0.25
+
+Watcher = Callable[[Job], None]
+
+
+def follow(job: Job, gate: Gate) -> int:
+    watch = _events if options.output_format == "ndjson" else _bar
+    output.note(_("Started {id}. Ctrl-C stops it and keeps what was paid for.", id=job.id))
+    with _signals() as received, watch(job) as show:
+        heeded = 0
+        while job.status == "running":
+            job = jobs.wait(job.id, _TICK_SECONDS)
+            show(job)
+            if len(received) > heeded and job.status == "running":
+                heeded = len(received)
+                _stop(job, received[-1])
+    return _conclude(job, gate)
+
+
+@contextmanager
+def _signals() -> Iterator[list[int]]:
+    """The signals so far. A handler must not touch the database, which it may have interrupted."""
+    received: list[int] = []
+
+    def remember(number: int, _frame: object) -> None:
+        if number == signal.SIGINT and number in received:
+            if sys.stderr.isatty():
+                output.console(sys.stderr).show_cursor()
+            os._exit(INTERRUPTED)
+        received.append(number)
+
+    before = {one: signal.signal(one, remember) for one in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield received
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _stop(job: Job, signal_number: int) -> None:
+    if signal_number == signal.SIGTERM:
+        jobs.shutdown()
+        return
+    output.note(_("Stopping and saving. Press Ctrl-C again to quit at once."))
+    with suppress(Conflict):  # it ended meanwhile
+        jobs.cancel(job.id)
+
+
+@contextmanager
+def _bar(job: Job) -> Iterator[Watcher]:
+    if options.quiet or not sys.stderr.isatty():
+        yield lambda _job: None
+        return
+    from rich import progress as bars
+
+    unit = _("Rounds") if job.kind == "training" else _("Scenarios")
+    counts = (bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn())
+    columns = (bars.SpinnerColumn(), unit, *counts, "{task.description}")
+    console = output.console(sys.stderr)
+    with bars.Progress(*columns, console=console, transient=True, auto_refresh=False) as bar:
+        task = bar.add_task("", total=None)
+
+        def show(job: Job) -> None:
+            now = progress.of(job)
+            spent = money(now.spent_usd)
+            bar.update(task, completed=now.done, total=now.total, description=spent, refresh=True)
+
+        yield show
+
+
+@contextmanager
+def _events(job: Job) -> Iterator[Watcher]:
+    name = "sessionId" if job.kind == "training" else "runId"
+    output.line({"type": "start", "command": options.command, name: job.id})
+    yield lambda _job: None
+
+
+def _conclude(job: Job, gate: Gate) -> int:
+    data, hint = results.result(job.id), views.resume_hint(job)
+    error = jobs.error_of(job)
+    failures = [] if job.stopped_reason else gate.failures(job)
+    if not error and not failures:
+        output.result(data, partial(views.outcome, job))
+        if hint:
+            output.note(hint)
+        return _EXIT_OF_STOP.get(job.stopped_reason or "", 0)
+    if options.output_format == "text":
+        views.outcome(job)
+    message = " ".join(filter(None, (str(error or ""), *failures, hint)))
+    output.failure(error.code if error else "gate", message, data)
+    return error.exit_code if error else GATE_FAILED

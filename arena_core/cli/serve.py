@@ -1,0 +1,88 @@
+"""The two commands that keep running: the app and the MCP server."""
+
+import errno
+import os
+import socket
+import sys
+import threading
+import time
+import webbrowser
+from contextlib import suppress
+from ipaddress import ip_address
+
+import click
+
+from arena_core.cli import output, parsing
+from arena_core.cli.output import options
+from arena_core.errors import ArenaError, UsageError
+from arena_core.i18n import _
+from arena_core.resources import ROOT
+from arena_core.settings import data_dir, settings
+
+LOOPBACK = "127.0.0.1"
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _require_free(host: str, port: int) -> None:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            message = _(
+                "Port {port} is in use. If Prompt Arena is already open, use that one; otherwise "
+                "choose another port with --port.",
+                port=port,
+            )
+            raise ArenaError(message) from None
+        message = _("Cannot listen on {host}: {cause}.", host=host, cause=error.strerror)
+        raise UsageError(message) from None
+
+
+def _open_when_up(host: str, port: int, link: str) -> None:
+    while True:
+        time.sleep(0.2)
+        with suppress(OSError), socket.create_connection((host, port)):
+            break
+    webbrowser.open(link)
+
+
+@click.command(epilog=parsing.examples("arena", "arena serve --port 8080 --no-browser"))
+@click.option("--host", default=LOOPBACK, help=_("Any but 127.0.0.1 needs ARENA_PASSWORD."))
+@click.option("--port", type=click.IntRange(1, 65535), help=_("Default: BENCHMARK_PORT, or 3001."))
+@click.option("--no-browser", is_flag=True, help=_("Do not open the browser."))
+def serve(host: str, port: int | None, no_browser: bool) -> None:
+    env = settings()
+    port = port or env.benchmark_port
+    if not _is_loopback(host) and not env.arena_password:
+        message = _("Other machines could reach {host}. Set ARENA_PASSWORD first.", host=host)
+        raise UsageError(message)
+    _require_free(host, port)
+    if options.key:
+        os.environ["OPENROUTER_API_KEY"] = options.key
+    near = LOOPBACK if host in ("0.0.0.0", "") else "::1" if host == "::" else host
+    link = f"http://[{near}]:{port}" if ":" in near else f"http://{near}:{port}"
+    output.result({"url": link, "dataDir": str(data_dir())}, _("Prompt Arena: {link}", link=link))
+    output.note(_("Data in {folder}. Ctrl-C stops it.", folder=data_dir()))
+    if output.attended() and not no_browser:
+        threading.Thread(target=_open_when_up, args=(near, port, link), daemon=True).start()
+
+    from streamlit.web import cli
+
+    flags = [f"--server.address={host}", f"--server.port={port}"]
+    flags.append("--logger.hideWelcomeMessage=true")
+    cli.main(["run", str(ROOT / "app.py"), *flags], "streamlit", standalone_mode=False)
+
+
+@click.command(epilog=parsing.examples("claude mcp add prompt-arena -- arena mcp"))
+def mcp() -> None:
+    from arena_core.mcp.server import build
+
+    sys.stdout = options.stdout  # the protocol needs the real one, even after --json
+    build(options.key).run()

@@ -1,0 +1,52 @@
+"""Whether a finished job passes a CI gate."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from arena_core.i18n import _, number
+from arena_core.scoring.bootstrap import gap
+from arena_core.scoring.results import Results
+from arena_core.services import results
+from arena_core.services.jobs import Job
+from arena_core.services.results import Training
+
+
+@dataclass(frozen=True)
+class Gate:
+    fail_under: float | None = None
+    fail_on_regression: bool = False
+
+    def failures(self, job: Job) -> list[str]:
+        """Why the job does not pass; empty if it does."""
+        if self.fail_under is None and not self.fail_on_regression:
+            return []
+        if job.kind == "training":
+            return list(self._of_training(results.training(job.id)[0]))
+        return list(self._of_run(results.run(job.id).results))
+
+    def _too_low(self, score: float) -> Iterator[str]:
+        if self.fail_under is not None and score < self.fail_under:
+            scores = {"score": number(score, 1), "least": number(self.fail_under, 1)}
+            yield _("The best score, {score}, is under {least}.", **scores)
+
+    def _of_run(self, found: Results) -> Iterator[str]:
+        if found.decision.outcome == "inconclusive" or not found.decision.leader:
+            yield _("Inconclusive: too many verdicts are missing.")
+            return
+        yield from self._too_low(found.scores[found.decision.leader])
+        field = list(found.contestants.values())
+        control = next((one for one in field if one.is_original), field[0])
+        for one in field if self.fail_on_regression else ():
+            if gap(found.grid[control.id], found.grid[one.id]).proven():
+                yield _("{name} is proven worse than {base}.", name=one.label, base=control.label)
+
+    def _of_training(self, training: Training) -> Iterator[str]:
+        if held := training.holdout:
+            kept = training.outcome == "keep"
+            yield from self._too_low(held.control_score if kept else held.champion_score)
+            if self.fail_on_regression and held.gap.interval and held.gap.interval[1] < 0:
+                yield _("The new prompt is proven worse than the original.")
+        elif training.holdout_run or not training.rounds:
+            yield _("Inconclusive: too many verdicts are missing.")
+        else:
+            yield from self._too_low(training.rounds[-1].score)
