@@ -1,7 +1,3 @@
-import streamlit as st
-from arena_core.ui import browser
+from arena_core.ui.library import page
 
-st.title("prompts")
-st.text(str(browser.key()))
-if st.button("x"):
-    browser.remember("key", "abc")
+page.show()

@@ -48,7 +48,7 @@ class NewPrompt(Model):
     body: Body
     description: Remark = None
     default_model: ModelId = None
-    tags: Tags = []
+    tags: Tags = Field(default=[])
     note: Remark = None
 
 
@@ -59,7 +59,7 @@ class Edit(Model):
     body: Body = ""
     description: Remark = None
     default_model: ModelId = None
-    tags: Tags = []
+    tags: Tags = Field(default=[])
     note: Remark = None
     base_version: VersionNumber | None = None  # the version that the new body started from
 

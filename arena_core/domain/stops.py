@@ -14,6 +14,7 @@ ERRORS = {
     "storage": N_("Results could not be saved, so spending stopped."),
     "no_scenarios": N_("No scenario could be generated."),
     "no_draft": N_("No prompt could be drafted."),
+    "no_answer": N_("No model answered."),
     "no_prompts": N_("There are not enough usable prompts to compare."),
     "fault": N_("An internal fault stopped it."),
 }

@@ -23,3 +23,9 @@ def near_misses(template: str) -> list[str]:
     """What looks like a variable but is not one, such as {{descrição}}."""
     found = _LOOKALIKE.findall(template)
     return list(dict.fromkeys(text for text in found if not _VARIABLE.fullmatch(text)))
+
+
+def rendered_length(template: str, values: Mapping[str, str]) -> int:
+    """Without building the text, which a repeated variable can make huge."""
+    used = (found for found in _VARIABLE.finditer(template) if found[1] in values)
+    return len(template) + sum(len(values[found[1]]) - len(found[0]) for found in used)

@@ -34,6 +34,7 @@ async def together(*steps: Awaitable[T]) -> list[T]:
 
 @dataclass
 class _Stream:
+    whole: bool  # show all of it, not only its end
     parts: list[str] = field(default_factory=list)
     started: float = field(default_factory=time.monotonic)
 
@@ -82,12 +83,14 @@ class Context:
         last = self.gaps[-1] if self.gaps else None
         return self.ledger.stop(Stop(reason, last and f"{last.kind}: {last.detail}".strip(": ")))
 
-    def start_stream(self, run_id: str, scenario: int, contestant: str) -> Callable[[str], None]:
+    def start_stream(
+        self, run_id: str, scenario: int, contestant: str, whole: bool = False
+    ) -> Callable[[str], None]:
         """Show an answer as it is written, until `end_stream`. A retry starts it afresh."""
         key = (run_id, scenario, contestant)
         if key not in self._streams:
             self.emit("competitor.started", run_id, stageIndex=scenario, contestantId=contestant)
-        stream = self._streams[key] = _Stream()
+        stream = self._streams[key] = _Stream(whole)
         return stream.parts.append
 
     def end_stream(self, run_id: str, scenario: int, contestant: str) -> None:
@@ -109,5 +112,5 @@ def _preview(run_id: str, scenario: int, contestant: str, stream: _Stream) -> di
         "contestantId": contestant,
         "chars": len(text),
         "charsPerSec": round(len(text) / max(time.monotonic() - stream.started, 0.001)),
-        "preview": text[-_PREVIEW_CHARS:],
+        "preview": text if stream.whole else text[-_PREVIEW_CHARS:],
     }

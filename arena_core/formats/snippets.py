@@ -1,0 +1,64 @@
+"""A call as curl, Python or JSON that runs as it is, whatever the prompt holds."""
+
+import json
+import re
+import shlex
+from pprint import pformat
+from typing import Any, Literal, get_args
+
+from arena_core.domain.call import Ask
+from arena_core.gateway.catalogue import LOCAL_PREFIX, is_local
+from arena_core.settings import settings
+
+Language = Literal["curl", "python", "json"]
+LANGUAGES: tuple[Language, ...] = get_args(Language)
+
+# JSON allows these raw, but a terminal or a clipboard may act on them.
+_INVISIBLE = re.compile("[\x7f-\x9f\u2028\u2029]")
+# The quotes around the delimiter stop the shell from expanding anything in the body, and no
+# line of indented JSON can equal the delimiter.
+_CURL = """\
+curl --silent --show-error --fail-with-body {url} \\
+  --header "Authorization: Bearer ${variable}" \\
+  --header "Content-Type: application/json" \\
+  --data-binary @- <<'JSON'
+{body}
+JSON
+"""
+_PYTHON = """\
+import json
+import os
+import urllib.request
+
+body = {body}
+request = urllib.request.Request(
+    {url!r},
+    data=json.dumps(body).encode(),
+    headers={{
+        "Authorization": "Bearer " + os.environ.get({variable!r}, ""),
+        "Content-Type": "application/json",
+    }},
+)
+with urllib.request.urlopen(request, timeout=300) as response:
+    print(json.load(response)["choices"][0]["message"]["content"])
+"""
+
+
+def snippet(ask: Ask, language: Language) -> str:
+    system = [{"role": "system", "content": ask.system}] if ask.system else []
+    body: dict[str, Any] = {
+        "model": ask.model.removeprefix(LOCAL_PREFIX),
+        "messages": [*system, {"role": "user", "content": ask.user}],
+    }
+    env, local = settings(), is_local(ask.model)
+    address = (env.arena_local_base_url or "") if local else env.openrouter_base_url
+    url = address.rstrip("/") + "/chat/completions"
+    variable = "ARENA_LOCAL_API_KEY" if local else "OPENROUTER_API_KEY"
+    if language == "python":
+        literal = pformat(body, width=88, sort_dicts=False).replace("\n", "\n" + " " * 7)
+        return _PYTHON.format(body=literal, url=url, variable=variable)
+    text = json.dumps(body, ensure_ascii=False, indent=2)
+    text = _INVISIBLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    if language == "json":
+        return text + "\n"
+    return _CURL.format(body=text, url=shlex.quote(url), variable=variable)

@@ -1,0 +1,150 @@
+"""Trying a library prompt on models, and reading those sessions back."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from sqlmodel import Session, col, select
+
+from arena_core.domain.playground import HISTORY, MAX_HISTORY, Answer, Trial
+from arena_core.engine.playground import play
+from arena_core.errors import ArenaError, InvalidInput, NoCredit
+from arena_core.formats import sentences, snippets
+from arena_core.gateway.catalogue import is_demo
+from arena_core.i18n import _
+from arena_core.services import jobs, planning, prompts
+from arena_core.store import jobs as stored
+from arena_core.store import preferences
+from arena_core.store.database import reading
+from arena_core.store.tables import Call, Job, JobInput, Live
+
+_ATTEMPTS_SET_ASIDE = 3  # from a monthly cap, while it runs
+
+
+class NoAnswer(ArenaError):
+    code, exit_code, http_status = "no_answer", 1, 502
+
+
+@dataclass(frozen=True)
+class Played:
+    """A session, live or ended. It stays whole when its prompt is changed or deleted."""
+
+    job: Job
+    trial: Trial
+    answers: list[Answer]
+    requests: dict[str, Any]  # the body sent to each model
+
+    @property
+    def cost_usd(self) -> float:
+        return sum(answer.cost_usd for answer in self.answers)
+
+
+def start(prompt_id: str, trial: Trial, key: str | None = None) -> Job:
+    prompt = prompts.get(prompt_id, trial.version, trial.label)
+    asks = trial.asks(prompt)
+    models = [ask.model for ask in asks]
+    gateway = planning.open_gateway(models, key, planning.errand_policy(trial.compliance))
+    name = f"prompt-{prompt.id}-{time.time_ns() // 1000}"
+    job = Job(
+        id=name,
+        name=name,
+        kind="playground",
+        theme=prompt.name,
+        prompt_id=prompt.id,
+        prompt_version=prompt.version,
+        planned_contestants=len(models),
+        brl_rate=preferences.brl_rate(),
+        simulated=any(map(is_demo, models)),
+    )
+
+    def store(db: Session) -> Job:
+        db.add(job)
+        db.flush()
+        db.add(JobInput(job_id=job.id, config=trial.changed(models=models).wire()))
+        return job
+
+    size = len(f"{asks[0].system or ''}{asks[0].user}".encode())
+    worst = sum(gateway.worst_usd(model, size, trial.max_tokens) for model in models)
+    work = partial(play, asks=asks)
+    return jobs.launch(job.id, store, gateway, work, expected_usd=_ATTEMPTS_SET_ASIDE * worst)
+
+
+def run(prompt_id: str, trial: Trial, key: str | None = None) -> Played:
+    """Start a session and wait for it. If no model answered, raise the cause."""
+    job = jobs.wait(start(prompt_id, trial, key).id)
+    played = session(job.id)
+    if any(answer.status == "ok" for answer in played.answers):
+        return played
+    if job.stopped_reason == "budget":
+        raise NoCredit(jobs.why_stopped(job))
+    if job.stopped_reason != "no_answer" and (error := jobs.error_of(job)):
+        raise error
+    raise NoAnswer("; ".join(f"{answer.model}: {answer.error}" for answer in played.answers))
+
+
+def session(id: str) -> Played:
+    id = jobs.get(id, "playground").id
+    with reading() as db:
+        return _played(db, stored.get(db, id))
+
+
+def history(prompt_id: str, limit: int = HISTORY) -> list[Played]:
+    """A prompt's last sessions, newest first."""
+    if not 1 <= limit <= MAX_HISTORY:
+        raise InvalidInput.at({"limit": _("must be from 1 to {most}", most=MAX_HISTORY)})
+    wanted = jobs.JobFilter(kinds=("playground",), prompt_id=prompts.get(prompt_id).id)
+    jobs.reap()
+    with reading() as db:
+        return [_played(db, job) for job, _cost in stored.listed(db, wanted, limit)]
+
+
+def snippet(prompt_id: str, trial: Trial, language: snippets.Language) -> str:
+    """The call to the trial's first model, as code."""
+    prompt = prompts.get(prompt_id, trial.version, trial.label)
+    return snippets.snippet(trial.asks(prompt)[0], language)
+
+
+def _played(db: Session, job: Job) -> Played:
+    trial = Trial.parse(stored.inputs(db, job).config)
+    calls = db.exec(select(Call).where(Call.job_id == job.id).order_by(col(Call.seq))).all()
+    live = db.get(Live, job.id)
+    previews = (live.previews or []) if live else []
+    writing = {one["contestantId"]: one["preview"] for one in previews}
+    answers = [
+        _answer(job, model, [call for call in calls if call.model == model], writing.get(model, ""))
+        for model in trial.models
+    ]
+    return Played(job, trial, answers, stored.choices(db, job.id))
+
+
+def _answer(job: Job, model: str, attempts: Sequence[Call], so_far: str) -> Answer:
+    last = attempts[-1] if attempts else Call(status="sent")
+    # A failed attempt may still be retried while the job runs.
+    running = job.status == "running" and last.status not in ("ok", "error")
+    status = "running" if running else "ok" if last.status == "ok" else "error"
+    cause = sentences.failure(last.failure, last.detail)
+    if job.status == "aborted" or not cause:
+        cause = cause if last.status == "error" else jobs.why_stopped(job) or ""
+    usd = sum(call.cost_usd for call in attempts)
+    unsure = {call.accuracy for call in attempts} - {"exact"}
+    return Answer.parse(
+        {
+            **last.model_dump(include={"truncated", "latency_ms", "provider"}),
+            "session_id": job.id,
+            "prompt_id": job.prompt_id,
+            "version": job.prompt_version,
+            "created_at": job.started_at,
+            "simulated": job.simulated,
+            "model": model,
+            "status": status,
+            "text": so_far if running else last.text,
+            "error": cause if status == "error" else None,
+            "tokens_in": sum(call.tokens_in for call in attempts),
+            "tokens_out": sum(call.tokens_out for call in attempts),
+            "cost_usd": usd,
+            "cost_brl": usd * job.brl_rate if job.brl_rate else None,
+            "cost_accuracy": "unknown" if "unknown" in unsure else next(iter(unsure), "exact"),
+        }
+    )

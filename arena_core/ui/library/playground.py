@@ -1,0 +1,111 @@
+"""The playground: fill a prompt's variables and watch up to three models answer."""
+
+from typing import Any
+
+import streamlit as st
+
+from arena_core.domain.config import DEFAULT_OUTPUT_TOKENS, Compliance
+from arena_core.domain.playground import MAX_MODELS, Trial
+from arena_core.domain.prompt import Prompt
+from arena_core.formats.snippets import LANGUAGES
+from arena_core.gateway.catalogue import is_demo
+from arena_core.i18n import _
+from arena_core.privacy import lgpd
+from arena_core.services import playground, prompts
+from arena_core.ui import browser
+from arena_core.ui.library import parts, sessions
+from arena_core.ui.pickers import models_picker
+from arena_core.ui.session import guarded
+from arena_core.ui.text import plain
+
+
+def show(prompt: Prompt) -> None:
+    trial = _form(prompt)
+    slot = f"session {prompt.id}"
+    with st.container(horizontal=True):
+        waiting = not trial.models
+        play = st.button(
+            _("Try it"), type="primary", icon=":material/play_arrow:", disabled=waiting
+        )
+        if st.button(_("Export as code"), icon=":material/code:", disabled=waiting):
+            st.dialog(_("Export as code"), width="large")(_export)(prompt, trial)
+    if play:
+        with guarded():
+            st.session_state[slot] = playground.start(prompt.id, trial, browser.key()).id
+    if id := st.session_state.get(slot):
+        sessions.latest(id)
+    elif waiting:
+        st.caption(_("Choose one to three models to see their answers side by side."))
+
+
+def _form(prompt: Prompt) -> Trial:
+    def kept(name: str) -> dict[str, Any]:
+        return {"key": f"playground {prompt.id} {name}", "persist_state": "session"}
+
+    inputs, choices = st.columns([3, 2], gap="medium")
+    with choices:
+        number = parts.pick_version(_("Version"), prompt, prompt.latest_version, "playground")
+        models = models_picker(
+            _("Models (up to three)"),
+            key=f"playground models {prompt.id}",
+            default=[prompt.default_model] if prompt.default_model else [],
+            max_selections=MAX_MODELS,
+            persist_state="session",
+        )
+        with st.expander(_("Answer length and LGPD")):
+            cap = st.number_input(
+                _("Longest answer, in tokens"),
+                50,
+                64_000,
+                DEFAULT_OUTPUT_TOKENS,
+                250,
+                **kept("cap"),
+            )
+            areas = lgpd.areas()
+            area = st.selectbox(_("LGPD area"), areas, 0, areas.__getitem__, **kept("area"))
+    with inputs:
+        names = prompts.get(prompt.id, number).variables
+        columns = st.columns(min(2, len(names))) if names else []
+        values = {
+            name: columns[place % 2].text_area(
+                plain("{{" + name + "}}"),
+                height=68,
+                placeholder=_("Left empty, it is sent as typed"),
+                **kept(f"variable {name}"),
+            )
+            for place, name in enumerate(names)
+        }
+        message = st.text_area(
+            _("Test message (optional)"),
+            help=_(
+                "With a message, the prompt goes as the system prompt. Without one, the prompt "
+                "itself is the message."
+            ),
+            **kept("message"),
+        )
+    return Trial.parse(
+        {
+            "models": models,
+            "variables": {name: value for name, value in values.items() if value},
+            "message": message,
+            "version": number,
+            "max_tokens": cap,
+            "compliance": None if area == lgpd.FREE else Compliance(area=area),
+        }
+    )
+
+
+@guarded()
+def _export(prompt: Prompt, trial: Trial) -> None:
+    model = st.selectbox(_("Model"), trial.models) if trial.models[1:] else trial.models[0]
+    if is_demo(model):
+        st.warning(_("Demo models exist only here. Choose a real model for code that runs."))
+    for tab, language in zip(st.tabs(["curl", "Python", "JSON"]), LANGUAGES, strict=True):
+        code = playground.snippet(prompt.id, trial.changed(models=[model]), language)
+        tab.code(code, "bash" if language == "curl" else language, wrap_lines=True)
+    st.caption(
+        _(
+            "The code reads the key from the environment. It calls the provider directly, so "
+            "budgets, LGPD rules and masking do not apply to it."
+        )
+    )
