@@ -73,6 +73,13 @@ class Bench:
             admission=self._admission,
         )
 
+    async def write_ahead(self, positions: Sequence[int]) -> None:
+        """Generate scenarios before their turn, unless that could take what answers need."""
+        if unwritten := [at for at in positions if at not in self.scenarios.known]:
+            each = self.prices.scenario(None, list(self.contestants.values())).total[1]
+            if 2 * len(unwritten) * each <= self.context.ledger.budget.left:
+                await self.scenarios.pin(unwritten, self.run_id)
+
     async def results(self) -> Results:
         return await self.context.results(self.run_id)
 

@@ -1,6 +1,7 @@
 """A comparison of models or of prompts, in full or as a race."""
 
 import random
+from itertools import pairwise
 
 from arena_core.domain.config import RunConfig
 from arena_core.engine.bench import Bench
@@ -10,6 +11,8 @@ from arena_core.engine.finals import hold_finals
 from arena_core.engine.generate import Scenarios
 from arena_core.engine.rewrite import base_prompt, rewrite, squeezed
 from arena_core.scoring.racing import FIRST_LOOK, clearly_beaten, looks
+
+_WRITTEN_AHEAD = 100  # scenarios, while the prompts are being written
 
 
 async def compare(context: Context, config: RunConfig) -> Stop | None:
@@ -24,11 +27,8 @@ async def compare(context: Context, config: RunConfig) -> Stop | None:
         )
         order = shuffled + order[len(shuffled) :]
     if config.techniques:
-        # The first scenarios are written meanwhile; more could take what the answers need.
-        early = (
-            order if config.budget_usd is None and config.strategy == "full" else order[:FIRST_LOOK]
-        )
-        await together(_write_variants(bench), bench.scenarios.pin(early[:100], bench.run_id))
+        first = order[: FIRST_LOOK if config.strategy == "race" else _WRITTEN_AHEAD]
+        await together(_write_variants(bench), bench.write_ahead(first))
     if len(bench.contestants) < 2:
         raise Stop("no_prompts")
 
@@ -51,8 +51,8 @@ async def _write_variants(bench: Bench) -> None:
 async def _race(bench: Bench, order: list[int], planned: int) -> None:
     """Scenarios added later, to settle it, come after the last look."""
     alive, played = list(bench.contestants), 0
-    for n in looks(planned):
-        await bench.play(order[played:n], alive)
+    for n, following in pairwise([*looks(planned), planned]):
+        await together(bench.play(order[played:n], alive), bench.write_ahead(order[n:following]))
         played = n
         for id in await bench.choose(f"look {n}", lambda now: clearly_beaten(now.grid, alive)):
             alive.remove(id)
