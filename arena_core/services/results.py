@@ -7,7 +7,7 @@ from typing import Any
 from arena_core.formats import records
 from arena_core.services import jobs
 from arena_core.store import costs, reports, sheets, trainings
-from arena_core.store.costs import Costs
+from arena_core.store.costs import Costs as Costs
 from arena_core.store.database import reading
 from arena_core.store.reports import RunReport as RunReport
 from arena_core.store.tables import Answer, Duel, Live, ScenarioRow

@@ -1,0 +1,81 @@
+"""Searching and paging a run's answers."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cache
+
+from sqlalchemy import func
+from sqlmodel import Session, col, select
+
+from arena_core.domain.text import folded
+from arena_core.store.tables import Answer, ScenarioRow
+
+_QUESTION_CHARS = 200
+_LATIN = [chr(code) for code in range(0x180)]
+
+_FOUND = """
+WITH judged AS NOT MATERIALIZED (
+    SELECT a.scenario, a.contestant_id, a.status, a.text, a.explanation,
+        coalesce(iif(:reviewed, (
+            SELECT r.verdict FROM review r
+            WHERE (r.run_id, r.scenario, r.contestant_id) = (a.run_id, a.scenario, a.contestant_id)
+            ORDER BY r.blind LIMIT 1), NULL), a.verdict) AS verdict
+    FROM answer a
+    WHERE a.run_id = :run
+)
+SELECT scenario, contestant_id, count(*) OVER () FROM judged
+WHERE (:contestant IS NULL OR contestant_id = :contestant)
+    AND (:mark IS NULL OR :mark = iif(status = 'error', 'error', coalesce(verdict, 'missing')))
+    AND (NOT :disputed OR scenario IN (
+        SELECT scenario FROM judged GROUP BY 1 HAVING min(verdict) != max(verdict)))
+    AND (:pattern IS NULL OR scenario IN (
+            SELECT position FROM scenario
+            WHERE run_id = :run AND json_extract(spec, '$.question') GLOB :pattern)
+        OR explanation GLOB :pattern OR text GLOB :pattern)
+ORDER BY iif(:disputed, scenario, 0),
+    CASE verdict WHEN 'nao' THEN 0 WHEN 'parcial' THEN 1 WHEN 'resolve' THEN 3 ELSE 2 END,
+    scenario, contestant_id
+LIMIT :limit OFFSET :offset
+"""
+
+
+@dataclass(frozen=True)
+class AnswerFilter:
+    search: str = ""
+    contestant: str | None = None
+    mark: str | None = None  # a verdict, "error" or "missing"
+    disputed: bool = False  # only scenarios whose verdicts differ, each kept together
+    reviewed: bool = False  # people's verdicts stand in for the judge's
+
+
+@cache
+def _any_form(letter: str) -> str:
+    forms = {letter, *(other for other in _LATIN if folded(other) == folded(letter))}
+    if letter.isalpha():
+        return "[" + "".join(sorted({*forms, *letter.swapcase()[:1]})) + "]"
+    return f"[{letter}]" if letter in "*?[" else letter
+
+
+def _pattern(search: str) -> str | None:
+    """Blind to case and accents. GLOB runs in C; folding 40,000 answers would take seconds."""
+    return f"*{''.join(map(_any_form, search))}*" if search else None
+
+
+def found(
+    db: Session, run_id: str, wanted: AnswerFilter, limit: int, offset: int
+) -> tuple[list[Answer], int]:
+    """A page of answers, worst first, and how many there are in all."""
+    values = {"run": run_id, "pattern": _pattern(wanted.search.strip()), **vars(wanted)}
+    page = {"limit": limit, "offset": offset}
+    rows = db.connection().exec_driver_sql(_FOUND, values | page).all()
+    answers = [db.get_one(Answer, (run_id, scenario, id)) for scenario, id, _total in rows]
+    return answers, rows[0][2] if rows else 0
+
+
+def questions(db: Session, run_id: str, positions: Collection[int]) -> dict[int, str]:
+    """The start of each scenario's question."""
+    start = func.substr(func.json_extract(ScenarioRow.spec, "$.question"), 1, _QUESTION_CHARS)
+    query = select(ScenarioRow.position, start).where(
+        ScenarioRow.run_id == run_id, col(ScenarioRow.position).in_(positions)
+    )
+    return {position: question or "" for position, question in db.exec(query)}

@@ -1,0 +1,115 @@
+"""The charts. Each is built once without its data, so a live page only sends new rows."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import altair as alt
+import pandas as pd
+import streamlit as st
+
+from arena_core.i18n import Language, _, language
+
+# These read well on the light background and on the dark one.
+GOOD, FAIR, BAD, FAULT, MUTED = "#12877c", "#c98a12", "#cf4f45", "#7a5cc0", "#7b8987"
+
+Row = dict[str, Any]
+Builder = Callable[[], alt.LayerChart]
+
+_NAMES = alt.Axis(title=None, labelLimit=280, labelFontSize=13, ticks=False, labelOverlap=False)
+_COLOUR = alt.Color("colour:N").scale(None)
+
+
+@cache
+def _spec(build: Builder, chosen: Language) -> dict[str, Any]:
+    decimal, thousands = ",." if chosen == "pt" else ".,"
+    digits = {"decimal": decimal, "thousands": thousands, "grouping": [3], "currency": ["", ""]}
+    chart = build().properties(data=alt.NamedData("rows")).configure(locale={"number": digits})
+    return {name: part for name, part in chart.to_dict().items() if name != "data"}
+
+
+def draw(build: Builder, rows: list[Row], height: int, **options: Any) -> None:
+    st.vega_lite_chart(pd.DataFrame(rows), _spec(build, language()), height=height, **options)
+
+
+def _by_name() -> alt.Y:
+    return alt.Y("name:N", axis=_NAMES, sort=alt.EncodingSortField("order", op="min"))
+
+
+def _tips(**titles: str) -> list[alt.Tooltip]:
+    return [alt.Tooltip(f"{field}:N", title=title) for field, title in titles.items()]
+
+
+def heatmap() -> alt.LayerChart:
+    """Rows have name, order, scenario, symbol, colour, strength, said, question and score."""
+    across = alt.Axis(title=None, orient="top", labelAngle=0, labelFontSize=11, format="d")
+    tips = _tips(name=_("Contestant"), said=_("Result"), question=_("Question"))
+    cells = alt.Chart().encode(x=alt.X("scenario:O", axis=across), y=_by_name(), tooltip=tips)
+    tiles = cells.mark_rect(cornerRadius=4, cursor="pointer").encode(
+        x=alt.X("scenario:O", axis=across, scale=alt.Scale(paddingInner=0.1)),
+        y=_by_name().scale(paddingInner=0.1),
+        color=_COLOUR,
+        opacity=alt.Opacity("strength:Q").scale(None),
+    )
+    symbols = cells.mark_text(fontSize=13, fontWeight=600, cursor="pointer").encode(
+        text="symbol:N",
+        color=alt.when("datum.strength < 0.5").then(alt.value(MUTED)).otherwise(alt.value("white")),
+    )
+    scores = alt.Chart().mark_text(align="left", dx=10, fontSize=13, fontWeight=600, color=MUTED)
+    click = alt.selection_point(name="cell", fields=["scenario"], toggle=False)
+    return alt.layer(
+        tiles.add_params(click),
+        symbols,
+        scores.encode(x=alt.value("width"), y=_by_name(), text="score:N"),
+    )
+
+
+def gaps() -> alt.LayerChart:
+    """Differences with their intervals. Rows have name, order, mean, low, high, colour, said."""
+    axis = alt.Axis(title=_("Difference in points"), grid=True, tickCount=6)
+    rows = alt.Chart().encode(
+        y=_by_name(), color=_COLOUR, tooltip=_tips(name=_("Against"), said=_("Difference"))
+    )
+    return alt.layer(
+        alt.Chart().mark_rule(color=MUTED, strokeDash=[4, 4]).encode(x=alt.datum(0)),
+        rows.mark_rule(strokeWidth=3, strokeCap="round").encode(
+            x=alt.X("low:Q", axis=axis, scale=alt.Scale(padding=12)), x2="high:Q"
+        ),
+        rows.mark_circle(size=130, opacity=1).encode(x="mean:Q"),
+    )
+
+
+def _score_axis() -> alt.Y:
+    axis = alt.Axis(title=_("Score"), values=[0, 25, 50, 75, 100])
+    return alt.Y("score:Q", axis=axis, scale=alt.Scale(domain=[0, 105], nice=False))
+
+
+def quality_and_cost() -> alt.LayerChart:
+    """Rows have name, tag, cost, score, low, high, colour, price and said."""
+    axis = alt.Axis(title=_("Cost per 1,000 answers (US$)"), tickCount=6)
+    dots = alt.Chart().encode(
+        x=alt.X("cost:Q", axis=axis, scale=alt.Scale(zero=True, padding=24)),
+        color=_COLOUR,
+        tooltip=_tips(name=_("Contestant"), said=_("Score"), price=_("Per 1,000 answers")),
+    )
+    return alt.layer(
+        dots.mark_circle(size=150, opacity=1).encode(y=_score_axis()),
+        dots.mark_rule(opacity=0.4, strokeWidth=2).encode(y="low:Q", y2="high:Q"),
+        dots.mark_text(align="left", dx=10, fontSize=12).encode(y="score:Q", text="tag:N"),
+    )
+
+
+def trend() -> alt.LayerChart:
+    """Prompts by round. Rows have name, round, score, kept, strength and said."""
+    dots = alt.Chart().encode(
+        x=alt.X("round:O", axis=alt.Axis(title=_("Round"), labelAngle=0)),
+        y=_score_axis(),
+        tooltip=_tips(name=_("Prompt"), said=_("Score")),
+    )
+    others = dots.transform_filter("!datum.kept").mark_circle(size=80, color=MUTED)
+    line = dots.transform_filter("datum.kept")
+    return alt.layer(
+        others.encode(opacity=alt.Opacity("strength:Q").scale(None)),
+        line.mark_line(color=GOOD),
+        line.mark_circle(size=130, color=GOOD, opacity=1),
+    )

@@ -1,0 +1,71 @@
+"""The table of every answer, worst first."""
+
+import streamlit as st
+
+from arena_core.formats import sentences
+from arena_core.i18n import _
+from arena_core.services import answers, review
+from arena_core.services.answers import AnswerFilter
+from arena_core.services.results import RunReport
+from arena_core.store.tables import Answer
+from arena_core.ui.run import scenario
+from arena_core.ui.run.marks import MARKS, mark_of
+from arena_core.ui.table import Column, name_width, offset, pager, table
+
+_PAGE = 10
+_CELL_CHARS = 600
+
+
+def _wanted(report: RunReport, reviewed: bool) -> AnswerFilter:
+    names = {id: one.label for id, one in report.results.contestants.items()}
+    marks = {name: mark.text for name, mark in MARKS.items()}
+    words, who, what, split = st.columns([3, 2, 2, 2], vertical_alignment="bottom")
+    hint = _("In questions, answers and reasons")
+    return AnswerFilter(
+        words.text_input(_("Search"), max_chars=200, placeholder=hint, key="answer search"),
+        who.selectbox(_("Contestant"), list(names), None, names.__getitem__, placeholder=_("All")),
+        what.selectbox(_("Verdict"), list(marks), None, marks.__getitem__, placeholder=_("All")),
+        split.toggle(
+            _("Where they disagree"),
+            help=_("Only the scenarios on which the contestants got different verdicts."),
+            key="disputed",
+        ),
+        reviewed,
+    )
+
+
+def show(report: RunReport, reviewed: bool) -> None:
+    run_id, wanted = report.job.id, _wanted(report, reviewed)
+    page = f"answer page {run_id} {hash(wanted)}"
+    rows, total = answers.search(run_id, wanted, _PAGE, offset(page, _PAGE))
+    if not rows:
+        pager(page, total, _PAGE)
+        st.info(_("No answer matches. Try fewer words, or clear a filter."))
+        return
+    questions = answers.questions(run_id, {row.scenario for row in rows})
+    human = review.overrides(run_id) if reviewed else {}
+
+    def verdict(row: Answer) -> str:
+        mine = human.get((row.scenario, row.contestant_id))
+        mark = mark_of(mine.verdict if mine else row.verdict, row.status == "error")
+        notes = [*[_("Human")] * bool(mine), *[_("Cut short")] * row.truncated]
+        return " · ".join([mark.text, *notes])
+
+    names = [report.results.contestants[row.contestant_id].label for row in rows]
+    columns = [
+        Column("#", [row.scenario + 1 for row in rows], str, _("Scenario"), width=50),
+        Column(_("Contestant"), names, width=name_width(names)),
+        Column(_("Verdict"), [verdict(row) for row in rows]),
+        Column(_("Question"), [questions[row.scenario] for row in rows], width=240),
+        Column(_("Answer"), [row.text[:_CELL_CHARS] for row in rows], width=240),
+        Column(_("Reason"), [sentences.reason(row)[:_CELL_CHARS] for row in rows], width=240),
+    ]
+    # The key names the rows, so that a selection never passes to another answer.
+    shown = hash(tuple((row.scenario, row.contestant_id) for row in rows))
+    event = table(columns, key=f"answers {shown}", on_select="rerun", selection_mode="single-row")
+    pager(page, total, _PAGE)
+    for place in event.selection.rows:
+        scenario.title(rows[place].scenario)
+        scenario.show(report, rows[place].scenario, rows[place].contestant_id)
+    if not event.selection.rows:
+        st.caption(_("Tick a row to read that scenario in full and give your own verdict."))

@@ -1,0 +1,90 @@
+"""Buying more for a finished run. Each shows its price first, and pays only for what is new."""
+
+import streamlit as st
+
+from arena_core.domain.config import RunConfig
+from arena_core.domain.contestant import CompetitorConfig, ManualVariant
+from arena_core.engine.estimate import Estimate
+from arena_core.i18n import _, money, ngettext
+from arena_core.services import models, runs
+from arena_core.services.jobs import Job
+from arena_core.services.preferences import brl_rate
+from arena_core.services.results import RunReport
+from arena_core.ui import browser, pickers
+from arena_core.ui.session import guarded
+from arena_core.ui.text import cost, plain
+
+
+def _extensible(job: Job) -> bool:
+    return job.status == "finished" and not job.session_id and job.imported_cost_usd is None
+
+
+def _price(job: Job, estimate: Estimate) -> str:
+    usual, most = cost(estimate.point, brl_rate()), money(estimate.high)
+    price = _("About {usual} more, and up to {most}.", usual=usual, most=most)
+    return plain(f"{price} ({_('Simulated')})" if job.simulated else price)
+
+
+def settle_button(report: RunReport) -> None:
+    job, decision = report.job, report.decision
+    if not decision or not decision.more_scenarios:
+        return
+    with guarded():
+        if not (offer := runs.settling(job.id)):
+            return
+        more, estimate = offer
+        label = ngettext(
+            "Settle it with {n} more scenario", "Settle it with {n} more scenarios", more
+        )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            go = st.button(label, type="primary", icon=":material/gavel:", key="settle")
+            once = _("It is offered once: trying until someone wins would end in a lucky winner.")
+            st.caption(_price(job, estimate), help=once)
+        if go:
+            runs.settle(job.id, browser.key())
+            st.rerun()
+
+
+def buttons(report: RunReport) -> None:
+    job = report.job
+    if not _extensible(job):
+        return
+    if errors := sum(entry.errors for entry in report.results.leaderboard):
+        label = ngettext("Retry {n} error", "Retry {n} errors", errors)
+        why = _("Asks again, and pays again, for the answers that failed.")
+        if st.button(label, icon=":material/refresh:", help=why, key="retry"):
+            with guarded():
+                runs.resume(job.id, browser.key(), retry_errors=True)
+                st.rerun()
+    label = _("Add a model") if job.mode == "compare" else _("Add a prompt")
+    if st.button(label, icon=":material/add:", key="add"):
+        st.dialog(label, width="medium")(_add)(job)
+
+
+@guarded()
+def _add(job: Job) -> None:
+    config = runs.config_of(job.id)
+    st.caption(_("It answers the same scenarios. What the others answered is not bought again."))
+    newcomer = _model(job, config) if config.mode == "compare" else _prompt(config)
+    if newcomer:
+        st.info(_price(job, runs.price_of(job.id, runs.with_contestant(job.id, newcomer))))
+    go = st.button(_("Add and run"), type="primary", disabled=not newcomer, key="add and run")
+    if go and newcomer:
+        runs.add_contestant(job.id, newcomer, browser.key())
+        st.rerun()
+
+
+def _model(job: Job, config: RunConfig) -> CompetitorConfig | None:
+    known = models.demo() if job.simulated else models.available(browser.key())
+    free = [model for model in known if model.id not in config.models]
+    id = pickers.model_picker(_("Model"), key=f"newcomer {job.id} {job.finished_at}", among=free)
+    return CompetitorConfig(model_id=id) if id else None
+
+
+def _prompt(config: RunConfig) -> ManualVariant | None:
+    label = st.text_input(_("Name"), _("My prompt"), max_chars=200)
+    body = st.text_area(_("Prompt"), config.base or "", height=240)
+    if body.strip() in ("", config.base):
+        st.caption(_("Change the text, then click outside it to see the price."))
+        return None
+    return ManualVariant.parse({"label": label, "systemPrompt": body})

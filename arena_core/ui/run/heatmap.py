@@ -1,0 +1,125 @@
+"""Every verdict at a glance, a page of scenarios at a time. A click opens a scenario."""
+
+from collections.abc import Collection, Sequence
+
+import streamlit as st
+
+from arena_core.domain.sheet import Cell, Stage
+from arena_core.i18n import _, number
+from arena_core.scoring.points import scenario_placings
+from arena_core.services import answers, review
+from arena_core.services.results import RunReport
+from arena_core.ui import charts
+from arena_core.ui.run import scenario
+from arena_core.ui.run.leaderboard import left_after
+from arena_core.ui.run.marks import CUT, HUMAN, MARKS, WAITING, mark_of
+from arena_core.ui.session import guarded
+from arena_core.ui.table import name_width, offset, pager
+from arena_core.ui.text import plain
+
+_PAGE = 30
+_FAINT = 0.18
+_ROW_PIXELS, _WIDEST_CELL, _MARGINS = 32, 64, 130
+
+
+def explore(report: RunReport, reviewed: bool = False) -> None:
+    positions = [stage.position for stage in report.results.sheet.stages]
+    if positions:
+        st.session_state.setdefault(scenario.key(report.job.id), positions[0])
+    show(report, review.overrides(report.job.id) if reviewed else ())
+    scenario.show_chosen(report, positions)
+
+
+def show(report: RunReport, overridden: Collection[tuple[int, str]] = ()) -> None:
+    job, sheet = report.job, report.results.sheet
+    if not sheet.stages:
+        return
+    views = {False: _("Verdicts"), True: _("Positions")}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        by_place = st.segmented_control(
+            _("Show"),
+            list(views),
+            default=False,
+            required=True,
+            format_func=views.__getitem__,
+            key="heatmap view",
+            label_visibility="collapsed",
+        )
+        st.caption(_("1 is first place in that scenario.") if by_place else _legend(overridden))
+    page, key = f"heatmap page {job.id}", f"heatmap {job.id}"
+    stages = sheet.stages[offset(page, _PAGE) :][:_PAGE]
+
+    @guarded()
+    def open_clicked() -> None:
+        for cell in st.session_state[key]["selection"]["cell"]:
+            st.session_state[scenario.key(job.id)] = int(cell["scenario"]) - 1
+
+    columns = min(_PAGE, max(len(stages), job.planned_scenarios * (job.status == "running")))
+    names = name_width([one.label for one in sheet.contestants])
+    charts.draw(
+        charts.heatmap,
+        _rows(report, stages, bool(by_place), overridden),
+        _ROW_PIXELS * (len(sheet.contestants) + 1),
+        width="stretch" if columns > _PAGE / 3 else names + _MARGINS + _WIDEST_CELL * columns,
+        key=key,
+        on_select=open_clicked,
+    )
+    pager(page, len(sheet.stages), _PAGE)
+
+
+def _legend(overridden: Collection[object]) -> str:
+    parts = [f":{mark.tint}[{plain(mark.text)}]" for mark in MARKS.values()]
+    parts += [f"{CUT} {_('Cut short')}", *[plain(f"{HUMAN} {_('Human')}")] * bool(overridden)]
+    return "\u2003".join([*parts, f"**{_('Click a square to read the answers.')}**"])
+
+
+def _rows(
+    report: RunReport,
+    stages: Sequence[Stage],
+    by_place: bool,
+    overridden: Collection[tuple[int, str]],
+) -> list[charts.Row]:
+    results, live = report.results, report.job.status == "running"
+    questions = answers.questions(report.job.id, [stage.position for stage in stages])
+    cells = {cell[:2]: cell for cell in results.sheet.cells if cell.scenario in questions}
+    order = list(results.contestants) if live else results.order  # live rows must not move
+    scores = {id: _score(report, id) for id in order}
+    rows = []
+    for stage in stages:
+        at = stage.position
+        places = scenario_placings(results.verdicts[at], stage.orders) if by_place else {}
+        for rank, id in enumerate(order):
+            if id not in stage.entrants:
+                look = {"symbol": "", "colour": charts.MUTED, "strength": 0, "said": "–"}
+            elif id in places:
+                look = _place(places[id].place, len(order))
+            else:
+                look = _verdict(cells.get((at, id)), live, (at, id) in overridden)
+            where = {"name": results.contestants[id].label, "order": rank, "scenario": at + 1}
+            rows.append(look | where | {"question": questions[at], "score": scores.pop(id, "")})
+    return rows
+
+
+def _score(report: RunReport, id: str) -> str:
+    results = report.results
+    score = number(results.scores[id]) if id in results.scores else "–"
+    left = results.sheet.left_after.get(id)
+    return score if left is None else f"{score} · {left_after(left)}"
+
+
+def _place(place: int, field: int) -> charts.Row:
+    strength = 1 - (1 - _FAINT) * ((place - 1) / max(1, field - 1)) ** 0.6
+    said = _("Place {place}", place=place)
+    return {"symbol": str(place), "colour": charts.GOOD, "strength": strength, "said": said}
+
+
+def _verdict(cell: Cell | None, live: bool, human: bool) -> charts.Row:
+    verdict = cell.verdict if cell else None
+    mark = WAITING if live and not verdict else mark_of(verdict, bool(cell and cell.failed))
+    cut = bool(cell and cell.truncated)
+    return {
+        "symbol": mark.symbol + CUT * cut + HUMAN * human,
+        "colour": mark.fill,
+        "strength": 1 if verdict else _FAINT,
+        "said": " · ".join([_(mark.label), *[_("Cut short")] * cut, *[_("Human")] * human]),
+    }

@@ -1,0 +1,133 @@
+"""The one ranking, with what each contestant would cost in use."""
+
+import streamlit as st
+
+from arena_core.i18n import _, money, ngettext, number
+from arena_core.scoring.results import Entry
+from arena_core.services.preferences import brl_rate
+from arena_core.services.results import RunReport
+from arena_core.ui.run import extend
+from arena_core.ui.table import NOTHING, Column, name_width, percent, table
+from arena_core.ui.text import plain
+
+_MONTHLY_ANSWERS = 10_000
+
+
+def interval(entry: Entry) -> str:
+    return " – ".join(map(number, entry.interval)) if entry.interval else NOTHING
+
+
+def left_after(scenarios: int) -> str:
+    return _("Left after {n}", n=number(scenarios))
+
+
+def _standing(report: RunReport, entry: Entry) -> str:
+    id, decision = entry.contestant.id, report.decision
+    if entry.left_after is not None:
+        return left_after(entry.left_after)
+    if not decision or decision.outcome == "inconclusive":
+        return NOTHING
+    if id == decision.winner:
+        return _("Winner")
+    return _("In contention") if id in decision.contenders else _("Behind")
+
+
+def show(report: RunReport) -> None:
+    board, rate = report.results.leaderboard, brl_rate()
+    volume = st.session_state.get("volume", _MONTHLY_ANSWERS)
+    names = [entry.contestant.label for entry in board]
+    uneven = len({entry.judged for entry in board}) > 1
+
+    def priced(answers: float) -> list[float | None]:
+        return [None if e.cost_per_answer is None else e.cost_per_answer * answers for e in board]
+
+    columns = [
+        Column(_("Contestant"), names, width=name_width(names)),
+        Column(
+            _("Standing"),
+            [_standing(report, entry) for entry in board],
+            help=_("Those in contention cannot be told from the best on these scenarios."),
+        ),
+        Column(
+            _("Score"),
+            [entry.score for entry in board],
+            help=_("An answer that resolves is worth 100, a partial one 50, and the rest 0."),
+            width=130,
+            bar=True,
+        ),
+        Column(
+            _("Interval"),
+            [interval(entry) for entry in board],
+            help=_("Where the true score probably lies (95%). More scenarios narrow it."),
+        ),
+        *([Column(_("Scenarios"), [entry.judged for entry in board], number)] if uneven else []),
+        Column(
+            _("Acceptable"),
+            [entry.acceptable for entry in board],
+            percent,
+            _("The share of answers that resolve, fully or in part."),
+        ),
+        Column(
+            _("Errors"),
+            [entry.errors for entry in board],
+            number,
+            _("Calls that gave no answer: refused, empty or too slow. Each scores 0."),
+        ),
+        Column(
+            _("Time (p95)"),
+            [_latency(entry) for entry in board],
+            help=_("The median answer's time and, in brackets, the time that 95% stay under."),
+        ),
+        Column(_("Per 1,000"), priced(1000), money, _("The cost of 1,000 answers like these.")),
+        Column(
+            _("Per month"),
+            priced(volume * (rate or 1)),
+            lambda amount: money(amount, "R$") if rate else money(amount),
+            _("The cost of the answers per month that you type below."),
+        ),
+    ]
+    table(columns, faded=[i for i, entry in enumerate(board) if entry.left_after is not None])
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(plain(" ".join(_notes(report))), width="stretch")
+        st.caption(_("Answers per month"), width="content")
+        st.number_input(
+            _("Answers per month"),
+            1,
+            10**9,
+            _MONTHLY_ANSWERS,
+            1000,
+            key="volume",
+            label_visibility="collapsed",
+            width=150,
+            persist_state="session",
+        )
+        extend.buttons(report)
+
+
+def _latency(entry: Entry) -> str:
+    if not entry.latency_ms:
+        return NOTHING
+    median, slow = (number(ms / 1000, 1) for ms in entry.latency_ms)
+    return f"{median} s ({slow})"
+
+
+def _notes(report: RunReport) -> list[str]:
+    results, costs = report.results, report.costs
+    cut = sum(entry.truncated for entry in results.leaderboard)
+    count, paid = len(results.sheet.stages), money(costs.total_usd)
+    notes = [ngettext("{n} scenario, for {cost}.", "{n} scenarios, for {cost}.", count, cost=paid)]
+    if costs.uncertain_usd:
+        notes.append(_("Up to {cost} more is uncertain.", cost=money(costs.uncertain_usd)))
+    if results.sheet.left_after:
+        notes.append(_("Grey rows were dropped early, so their scores rest on fewer scenarios."))
+    if missing := results.missing:
+        notes.append(ngettext("{n} verdict is missing.", "{n} verdicts are missing.", missing))
+    if cut:
+        notes.append(
+            ngettext(
+                "{n} answer was cut by the length limit.",
+                "{n} answers were cut by the length limit.",
+                cut,
+            )
+        )
+    return notes

@@ -1,0 +1,105 @@
+"""A job while it runs. One fragment polls, and it is no longer drawn once the job ends."""
+
+from datetime import UTC, datetime, timedelta
+
+import streamlit as st
+from babel.dates import format_timedelta
+
+from arena_core.domain.call import ROLE_LABEL
+from arena_core.formats import sentences
+from arena_core.i18n import _, locale, money, number
+from arena_core.services import jobs, preferences, results, watching
+from arena_core.services.jobs import Job
+from arena_core.services.results import RunReport
+from arena_core.services.watching import Snapshot
+from arena_core.ui.run import heatmap, scenario
+from arena_core.ui.session import guarded
+from arena_core.ui.text import cost, plain
+
+_STREAMS = 3
+_STREAM_CHARS = 260
+
+
+def show(job: Job) -> None:
+    run = watching.current_run(job)
+    opened = st.session_state.get(scenario.key(run.id)) if run else None
+    _watch(job.id, run and run.id, opened)
+    if run and opened is not None:
+        report = watching.report(run)
+        scenario.show_chosen(report, [stage.position for stage in report.results.sheet.stages])
+
+
+@st.fragment(run_every=1)
+@guarded()
+def _watch(job_id: str, run_id: str | None, opened: int | None) -> None:
+    """The page around it shows this run and this scenario, and is redrawn when they change."""
+    job = jobs.get(job_id)
+    run = watching.current_run(job)
+    if job.status != "running" or (run and run.id) != run_id:
+        st.rerun()
+    if run and st.session_state.get(scenario.key(run.id)) != opened:
+        st.rerun()
+    now = watching.snapshot(run) if run else None
+    with st.container(border=True):
+        _summary(job, run, now)
+        if now:
+            _steps(now)
+        if job.simulated:
+            st.caption(_(sentences.SIMULATED))
+    if now:
+        heatmap.show(now.report)
+        if opened is None:
+            _streams(now.report)
+
+
+def _summary(job: Job, run: Job | None, now: Snapshot | None) -> None:
+    spent = cost(watching.spent(job), preferences.brl_rate())
+    if job.budget_usd:
+        spent = _("{done} of {total}", done=spent, total=money(job.budget_usd))
+    started = datetime.fromisoformat(job.started_at)
+    left = _time_left(job, now, (datetime.now(UTC) - started).total_seconds())
+    with st.container(horizontal=True, vertical_alignment="center", gap="large"):
+        st.subheader(_doing(job, run, now), anchor=False)
+        st.text(_("Spent: {amount}", amount=spent))
+        st.text(left)
+
+
+def _doing(job: Job, run: Job | None, now: Snapshot | None) -> str:
+    if job.cancel_requested:
+        return _("Stopping…")
+    if job.kind == "training" and run:
+        if run.iteration == job.planned_rounds:
+            return _("Testing on the held-out scenarios")
+        return _("Round {n} of up to {most}", n=(run.iteration or 0) + 1, most=job.planned_rounds)
+    if not now or not now.report.results.owed:
+        return _("Getting ready…")
+    return _("Holding the finals") if "duel" in now.steps else _("Answering and judging")
+
+
+def _time_left(job: Job, now: Snapshot | None, elapsed: float) -> str:
+    seconds = now and now.seconds_left
+    if job.kind == "training":
+        rounds = job.planned_rounds - job.rounds_done
+        seconds = elapsed / job.rounds_done * rounds if job.rounds_done and rounds else None
+    if not seconds:
+        return ""
+    span = format_timedelta(timedelta(seconds=max(1, seconds)), threshold=1.5, locale=locale())
+    return _("Time left: about {time}", time=span)
+
+
+def _steps(now: Snapshot) -> None:
+    for column, (role, (done, total)) in zip(st.columns(4), now.steps.items(), strict=False):
+        count = _("{done} of {total}", done=number(done), total=number(total))
+        column.progress(min(1, done / (total or 1)), f"**{_(ROLE_LABEL[role])}** {count}")
+
+
+def _streams(report: RunReport) -> None:
+    job, field = report.job, report.results.contestants
+    previews = results.previews(job.session_id or job.id)
+    writing = [one for one in previews if one["runId"] == job.id and one["contestantId"] in field]
+    for column, one in zip(st.columns(_STREAMS), writing, strict=False):
+        with column.container(border=True, height=220, gap="xxsmall"):
+            st.markdown(f"**{plain(field[one['contestantId']].label)}**")
+            facts = {"n": number(one["stageIndex"] + 1), "speed": number(one["charsPerSec"])}
+            st.caption(_("Writing scenario {n} · {speed} characters a second", **facts))
+            st.text("…" * (one["chars"] > _STREAM_CHARS) + one["preview"][-_STREAM_CHARS:])

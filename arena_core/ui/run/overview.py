@@ -1,0 +1,86 @@
+"""The two charts behind a decision: quality against cost, and the leader's leads."""
+
+import streamlit as st
+
+from arena_core.i18n import _, money, number
+from arena_core.scoring.decision import Decision
+from arena_core.scoring.results import Entry, Results
+from arena_core.services.results import RunReport
+from arena_core.ui import charts
+from arena_core.ui.run.leaderboard import interval
+from arena_core.ui.table import signed, tenths
+from arena_core.ui.text import plain
+
+_MOST_NAMED = 5  # with more, names would overlap, so dots carry their place on the leaderboard
+_HEIGHT = 320
+
+
+def show(report: RunReport) -> None:
+    decision = report.decision
+    left, right = st.columns(2, gap="large")
+    with left:
+        _quality_and_cost(report.results, decision)
+    if decision and decision.leader and decision.comparisons:
+        with right:
+            _leads(report.results, decision, decision.leader)
+
+
+def _quality_and_cost(results: Results, decision: Decision | None) -> None:
+    st.markdown(f"**{_('Quality against cost')}**")
+    close = decision.contenders if decision and decision.outcome != "inconclusive" else []
+    named = len(results.leaderboard) <= _MOST_NAMED
+    rows = [
+        _dot(entry, entry.contestant.label.rpartition("/")[2][:24] if named else f"{place}")
+        | {"colour": charts.GOOD if entry.contestant.id in close else charts.MUTED}
+        for place, entry in enumerate(results.leaderboard, 1)
+        if entry.score is not None and entry.cost_per_answer is not None
+    ]
+    if rows:
+        charts.draw(charts.quality_and_cost, rows, _HEIGHT)
+    numbered = "" if named else _("The numbers are places on the leaderboard.")
+    st.caption(f"{_('Higher is better, and further left is cheaper.')} {numbered}")
+
+
+def _dot(entry: Entry, tag: str) -> charts.Row:
+    score, cost = entry.score or 0, 1000 * (entry.cost_per_answer or 0)
+    low, high = entry.interval or (score, score)
+    return {
+        "name": entry.contestant.label,
+        "tag": tag,
+        "score": score,
+        "low": low,
+        "high": high,
+        "cost": cost,
+        "price": money(cost),
+        "said": f"{tenths(score)} ({interval(entry)})",
+    }
+
+
+def gap_row(name: str, mean: float, ends: tuple[float, float] | None, order: int = 0) -> charts.Row:
+    low, high = ends or (mean, mean)
+    colour = (
+        charts.MUTED if not ends or low <= 0 <= high else charts.GOOD if low > 0 else charts.BAD
+    )
+    said = signed(mean) + (f" ({tenths(low)} – {tenths(high)})" if ends else "")
+    figures = {"mean": mean, "low": low, "high": high}
+    return {"name": name, "order": order, **figures, "colour": colour, "said": said}
+
+
+def _leads(results: Results, decision: Decision, leader: str) -> None:
+    title = _("The lead of {name} over each rival", name=results.contestants[leader].label)
+    st.markdown(f"**{plain(title)}**")
+    rows = []
+    for place, one in enumerate(decision.comparisons):
+        row = gap_row(results.contestants[one.against].label, one.mean_diff_pp, one.ci95_pp, place)
+        row["said"] += f" · n = {number(one.n)}"
+        if one.against in decision.contenders or decision.outcome == "inconclusive":
+            row["colour"] = charts.MUTED
+        rows.append(row)
+    charts.draw(charts.gaps, rows, max(_HEIGHT, 60 + 22 * len(rows)))
+    st.caption(
+        _("Each line is a 95% interval. Green is a proven lead; grey could be luck."),
+        help=_(
+            "The two are compared scenario by scenario. Drawing those differences again at "
+            "random, thousands of times (a bootstrap), shows how far the lead could move."
+        ),
+    )

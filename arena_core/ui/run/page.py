@@ -1,0 +1,101 @@
+"""A run: the answer first, then the leaderboard, then the evidence in tabs."""
+
+from functools import partial
+
+import streamlit as st
+
+from arena_core.formats import sentences
+from arena_core.i18n import _, ngettext
+from arena_core.services import review, watching
+from arena_core.services.jobs import Job
+from arena_core.services.results import RunReport
+from arena_core.ui.review import calibration
+from arena_core.ui.run import (
+    answers,
+    extend,
+    frame,
+    heatmap,
+    leaderboard,
+    live,
+    overview,
+    prompts,
+    resume,
+    spend,
+    standings,
+)
+from arena_core.ui.scenarios.source import save_as_set_button
+
+
+def show() -> None:
+    if not (job := frame.asked_job("run")):
+        return
+    frame.header(job)
+    if job.status == "running":
+        live.show(job)
+        return
+    report = watching.report(job)
+    resume.notice(job, report.costs)
+    if not report.results.owed:
+        st.info(_("No scenario was answered."))
+        prompts.rejected(report.rejected)
+        spend.show(job, report.costs)
+        return
+    reviewed = _use_reviews(job)
+    shown = review.with_overrides(report) if reviewed else report
+    with st.container(border=True):
+        _conclusion(shown, reviewed)
+        if not reviewed:
+            extend.settle_button(report)
+    leaderboard.show(shown)
+    _tabs(shown, reviewed)
+
+
+def _use_reviews(job: Job) -> bool:
+    if not (count := len(review.overrides(job.id))):
+        return False
+    label = ngettext(
+        "Count {n} human verdict in place of the judge's",
+        "Count {n} human verdicts in place of the judge's",
+        count,
+    )
+    return st.toggle(label, key=f"reviewed {job.id}")
+
+
+def _conclusion(report: RunReport, reviewed: bool) -> None:
+    if not (decision := report.decision):
+        st.text(
+            _(
+                "This is one round of a training. Its scores flatter whoever came first, so they "
+                "prove nothing: the held-out scenarios decide."
+            )
+        )
+        return
+    if reviewed:
+        st.badge(_("With human verdicts"), icon=":material/rate_review:", color="blue")
+    headline = sentences.headline(report.results, decision)
+    evidence = sentences.evidence(report.results, decision)
+    frame.conclusion(report.job, decision.outcome, headline, evidence)
+
+
+def _tabs(report: RunReport, reviewed: bool) -> None:
+    job, results = report.job, report.results
+    categorised = any(stage.category for stage in results.sheet.stages)
+    has_prompts = any(one.system_prompt for one in results.contestants.values())
+    frame.tabs(
+        "run tab",
+        {
+            _("Overview"): partial(overview.show, report),
+            _("Scenarios"): partial(_scenarios, report, reviewed),
+            _("Answers"): partial(answers.show, report, reviewed),
+            _("Categories"): partial(standings.categories, results) if categorised else None,
+            _("Finals and points"): partial(standings.show, results),
+            _("Prompts"): partial(prompts.show, report) if has_prompts else None,
+            _("Cost"): partial(spend.show, job, report.costs),
+            _("Check the judge"): partial(calibration, job),
+        },
+    )
+
+
+def _scenarios(report: RunReport, reviewed: bool) -> None:
+    heatmap.explore(report, reviewed)
+    save_as_set_button(report.job)

@@ -1,0 +1,154 @@
+"""One scenario: what was asked, and the answers side by side with the judge's reasons."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from arena_core.domain.scenario import Scenario
+from arena_core.formats import sentences
+from arena_core.i18n import _, money, number
+from arena_core.services import results, review
+from arena_core.services.results import RunReport, ScenarioDetail
+from arena_core.store.tables import Answer
+from arena_core.ui.review import review_control
+from arena_core.ui.run.marks import mark_of
+from arena_core.ui.table import tenths
+from arena_core.ui.text import plain, verbatim
+
+_ABREAST = 3
+_LONG_CHARS, _LONG_PIXELS = 700, 280
+
+
+def key(run_id: str) -> str:
+    """Where the session keeps the position of the open scenario."""
+    return f"scenario {run_id}"
+
+
+def show_chosen(report: RunReport, positions: Sequence[int]) -> None:
+    name = key(report.job.id)
+    if (at := st.session_state.get(name)) is None:
+        return
+
+    def step(label: str, icon: str, to: int | None, disabled: bool = False) -> None:
+        st.button(
+            label,
+            icon=f":material/{icon}:",
+            type="tertiary",
+            key=f"scenario {icon}",
+            disabled=disabled,
+            on_click=st.session_state.update,
+            args=({name: to},),
+        )
+
+    before = max((other for other in positions if other < at), default=None)
+    after = min((other for other in positions if other > at), default=None)
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        title(at)
+        step(_("Previous"), "chevron_left", before, before is None)
+        step(_("Next"), "chevron_right", after, after is None)
+        if report.job.status == "running":
+            step(_("Close"), "close", None)
+    show(report, at)
+
+
+def title(position: int) -> None:
+    st.subheader(_("Scenario {n}", n=number(position + 1)), anchor=False)
+
+
+def show(report: RunReport, position: int, first: str | None = None) -> None:
+    """`first` is a contestant whose answer goes before the others."""
+    if not (detail := results.scenario(report.job.id, position)):
+        return
+    asked(detail)
+    order = [first, *report.results.order]
+    shown = [one for one in detail.answers if one.contestant_id in order]
+    shown.sort(key=lambda one: order.index(one.contestant_id))
+    abreast = 2 if len(shown) in (2, 4) else _ABREAST
+    for start in range(0, len(shown), abreast):
+        for column, one in zip(st.columns(abreast), shown[start:], strict=False):
+            with column:
+                card(report, one)
+    _duels(report, detail)
+
+
+def _text(text: str) -> None:
+    verbatim(text, _LONG_PIXELS if len(text) > _LONG_CHARS else None)
+
+
+def asked(detail: ScenarioDetail) -> None:
+    if detail.row.failure:
+        st.warning(plain(sentences.failure(detail.row.failure, detail.row.detail)))
+    if not detail.row.spec:
+        return
+    spec = Scenario.model_validate(detail.row.spec)
+    left, right = st.columns(2)
+    for column, name, text in (
+        (left, _("Question"), spec.question),
+        (left, _("Context"), spec.product_context),
+        (left, _("Variables"), "\n".join(f"{k}: {v}" for k, v in (spec.vars or {}).items())),
+        (right, _("Reference"), spec.reference),
+        (right, _("Rubric"), spec.rubric),
+        (right, _("Checks"), "\n".join(spec.checks or ())),
+    ):
+        if text:
+            with column.container(gap="xxsmall"):
+                st.caption(name)
+                _text(text)
+
+
+def card(report: RunReport, answer: Answer, reviewable: bool = True) -> None:
+    """The badge is always the judge's verdict; a person's stands beside it."""
+    mark, job = mark_of(answer.verdict, answer.status == "error"), report.job
+    human = review.overrides(job.id).get((answer.scenario, answer.contestant_id))
+    with st.container(border=True, height="stretch", gap="xsmall"):
+        st.markdown(f"**{plain(report.results.contestants[answer.contestant_id].label)}**")
+        with st.container(horizontal=True, gap="xsmall"):
+            st.badge(plain(mark.text), color=mark.tint)
+            if human:
+                said = _("Human verdict: {verdict}", verdict=_(mark_of(human.verdict).label))
+                st.badge(said, color="blue")
+            if answer.truncated:
+                st.badge(_("Cut by the length limit"), icon=":material/content_cut:", color="gray")
+        if answer.text:
+            _text(answer.text)
+        for reason in _reasons(answer):
+            st.text(reason)
+        figures = _(
+            "{seconds} s · {sent} tokens in, {received} out · {cost}",
+            seconds=tenths(answer.latency_ms / 1000),
+            sent=number(answer.tokens_in),
+            received=number(answer.tokens_out),
+            cost=money(answer.cost_usd),
+        )
+        st.caption(plain(figures))
+        if reviewable:
+            review_control(job, answer.scenario, answer.contestant_id)
+
+
+def _reasons(answer: Answer) -> list[str]:
+    votes = answer.votes or []
+    if not votes or answer.failure or answer.failed_check:
+        return list(filter(None, [sentences.reason(answer)]))
+    reasons = []
+    for vote in votes:
+        who = f"{vote['judge']} {mark_of(vote['verdict']).symbol}" if votes[1:] else _("Judge")
+        if letter := vote.get("letter"):
+            who = _("{judge}, who saw it as {letter}", judge=who, letter=letter)
+        reasons.append(f"{who}: {vote['explanation']}")
+    return reasons
+
+
+def _duels(report: RunReport, detail: ScenarioDetail) -> None:
+    field, finalists = report.results.contestants, set(report.results.sheet.finalists)
+    if not (duels := [duel for duel in detail.duels if {duel.a, duel.b} <= finalists]):
+        return
+    with st.expander(_("The finals on this scenario")):
+        for duel in duels:
+            a, b = field[duel.a].label, field[duel.b].label
+            winner = {"a": a, "b": b}.get(duel.outcome, _("a tie"))
+            st.markdown(f"{plain(a)} × {plain(b)}: **{plain(winner)}**")
+            for first, second, why in ((a, b, duel.explanation1), (b, a, duel.explanation2)):
+                if why:
+                    st.text(f"A = {first}, B = {second}: {why}")
+            if not duel.order1:
+                st.caption(_("No judge was needed: the verdicts or the texts settled it."))

@@ -1,0 +1,93 @@
+"""A training: whether to ship its prompt, and why."""
+
+from functools import partial
+
+import streamlit as st
+
+from arena_core.formats import sentences
+from arena_core.i18n import _, number
+from arena_core.scoring.training import Holdout
+from arena_core.services import results, watching
+from arena_core.services.results import RunReport, Training
+from arena_core.ui.review import calibration
+from arena_core.ui.run import frame, live, prompts, resume, spend
+from arena_core.ui.table import NOTHING, signed, tenths
+from arena_core.ui.training import holdout, rounds
+
+
+def show() -> None:
+    if not (job := frame.asked_job("training")):
+        return
+    frame.header(job)
+    training, costs = results.training(job.id)
+    if job.status == "running":
+        live.show(job)
+        if training.rounds:
+            rounds.show(training, _reports(training))
+        return
+    resume.notice(job, costs)
+    with st.container(border=True):
+        if training.rounds:
+            headline = sentences.training_headline(training)
+            frame.conclusion(job, training.outcome, headline, sentences.training_evidence(training))
+        else:
+            why = _("It stopped before the end of its first round.")
+            frame.conclusion(job, "inconclusive", _("No result yet."), [why])
+    if training.holdout:
+        _figures(training.holdout)
+    reports = _reports(training)
+    frame.tabs(
+        "training tab",
+        {
+            _("The prompt"): partial(_prompt, training, reports) if reports else None,
+            _("Rounds"): partial(rounds.show, training, reports) if training.rounds else None,
+            _("Held-out scenarios"): partial(holdout.show, training) if training.holdout else None,
+            _("Variants"): partial(rounds.variants, training, reports) if reports else None,
+            _("Scenarios"): partial(rounds.scenarios, training, reports) if reports else None,
+            _("Cost"): partial(spend.show, job, costs),
+            _("Check the judge"): partial(calibration, job),
+        },
+    )
+
+
+def _reports(training: Training) -> list[RunReport]:
+    """One for each round that began and is not running now."""
+    own = [run for run in training.runs if run is not training.holdout_run]
+    reports = [watching.report(run) for run in own if run.status != "running"]
+    return [report for report in reports if report.results.contestants]
+
+
+def _figures(found: Holdout) -> None:
+    gap = found.gap
+    old, new, gain, luck = st.columns(4)
+    unseen = _("Its score on the held-out scenarios, which no rewrite learned from.")
+    old.metric(_("Original prompt"), tenths(found.control_score), help=unseen, border=True)
+    new.metric(_("New prompt"), tenths(found.champion_score), help=unseen, border=True)
+    gain.metric(_("Difference in points"), signed(gap.mean), border=True)
+    luck.metric(
+        _("p-value"),
+        NOTHING
+        if gap.p is None
+        else number(gap.p, 3)
+        if gap.p >= 0.001
+        else f"< {number(0.001, 3)}",
+        help=_(
+            "How easily luck alone could give a gain like this. It counts as proof at 0.025 or "
+            "less."
+        ),
+        border=True,
+    )
+
+
+def _prompt(training: Training, reports: list[RunReport]) -> None:
+    found, kept = training.holdout, training.outcome == "keep"
+    prompts.read_and_save(
+        training.champion_prompt or "",
+        training.base,
+        job=training.job,
+        model=reports[0].results.sheet.contestants[0].model_id,
+        score=(found.control_score if kept else found.champion_score) if found else None,
+        confirmed=training.outcome == "confirmed",
+    )
+    if kept:
+        st.caption(_("This is the original. The rewrites that were tried are under Variants."))
