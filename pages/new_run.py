@@ -1,7 +1,3 @@
-import streamlit as st
-from arena_core.ui import browser
+from arena_core.ui.wizard import page
 
-st.title("new_run")
-st.text(str(browser.key()))
-if st.button("x"):
-    browser.remember("key", "abc")
+page.show()

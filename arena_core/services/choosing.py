@@ -12,6 +12,7 @@ from arena_core.gateway.request import MILLION
 from arena_core.gateway.routing import areas_in_force, zero_retention_models
 from arena_core.i18n import _
 from arena_core.privacy import lgpd
+from arena_core.services.models import ModelFilter
 from arena_core.services.planning import usable_key
 
 _CONTESTANTS = 3
@@ -59,17 +60,12 @@ def passing(
     if rules and any(is_remote(model.id) for model in models):
         routed = runner.call(zero_retention_models(compliance, usable_key(key)))
         models = [model for model in models if model.id in routed or not is_remote(model.id)]
+    cheap = ModelFilter(max_prompt_price=cap.prompt, max_completion_price=cap.completion)
     return [
         model
         for model in models
-        if all(lgpd.allowed(model.id, rule) for rule in rules)
-        and _within(model, model.prompt_price, cap.prompt)
-        and _within(model, model.completion_price, cap.completion)
+        if cheap.admits(model) and all(lgpd.allowed(model.id, rule) for rule in rules)
     ]
-
-
-def _within(model: ModelInfo, per_token: float, cap: float | None) -> bool:
-    return cap is None or (model.priced and round(per_token * MILLION, 9) <= cap)
 
 
 def suggest(

@@ -6,8 +6,11 @@ import streamlit as st
 
 _READ = """
 export default function ({ setStateValue }) {
-    const ours = Object.keys(localStorage).filter((name) => name.startsWith("arena.")).sort();
-    const pairs = ours.map((name) => [name.slice("arena.".length), localStorage[name]]);
+    let pairs = [];
+    try {
+        const ours = Object.keys(localStorage).filter((name) => name.startsWith("arena.")).sort();
+        pairs = ours.map((name) => [name.slice("arena.".length), localStorage[name]]);
+    } catch {} // A browser that blocks storage must still answer, for pages wait on it.
     setStateValue("value", Object.fromEntries(pairs));
 }
 """

@@ -24,10 +24,16 @@ def has_real_models() -> bool:
     return has_key() or bool(settings().arena_local_base_url)
 
 
+def real_models() -> list[ModelInfo]:
+    """With a local server and no key, OpenRouter is not asked: there may be no network."""
+    only_local = has_real_models() and not has_key()
+    return models.local() if only_local else models.available(browser.key())
+
+
 def offered() -> list[ModelInfo]:
     """What this person can call, the demo models last."""
     try:
-        real = models.available(browser.key()) if has_real_models() else []
+        real = real_models() if has_real_models() else []
     except ArenaError as error:
         st.warning(plain(error), icon=":material/cloud_off:")
         real = []
@@ -36,9 +42,9 @@ def offered() -> list[ModelInfo]:
 
 def _priced(model: ModelInfo) -> str:
     if not model.priced:
-        return f"{model.id} · {_('no fixed price')}"
+        return _("{model} · no fixed price", model=model.id)
     if not (model.prompt_price or model.completion_price):
-        return f"{model.id} · {_('free')}"
+        return _("{model} · free", model=model.id)
     read, written = (number(p * MILLION, 2) for p in (model.prompt_price, model.completion_price))
     return f"{model.id} · US$ {read} / {written}"
 

@@ -8,11 +8,12 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError
 
-from arena_core.domain.config import Mode, RunConfig
+from arena_core.domain.config import Compliance, Mode, RunConfig
 from arena_core.domain.scenario import Scenario
 from arena_core.errors import InvalidInput
 from arena_core.gateway.catalogue import is_demo
 from arena_core.i18n import _
+from arena_core.privacy import lgpd
 from arena_core.services.choosing import example_theme
 
 GOAL, THEME, CONTESTANTS, JUDGING, REVIEW = range(5)
@@ -59,6 +60,8 @@ class Form(BaseModel):
 
     @classmethod
     def of(cls, config: RunConfig) -> Self:
+        if config.compliance:
+            lgpd.area_id(config.compliance.area)  # refuses one that the wizard could not show
         values = config.model_copy(update={"custom_stages": None, "scenario_seed": None}).wire()
         return cls(
             values=values,
@@ -90,6 +93,10 @@ class Form(BaseModel):
                     return cls()
                 if problem["type"] not in _UNFINISHED:
                     values.pop(str(problem["loc"][0]), None)
+        try:
+            lgpd.area_id(values.get("compliance", {"area": lgpd.FREE})["area"])
+        except (InvalidInput, TypeError):
+            del values["compliance"]
         form.values = {name: _example()[name] for name in ("mode", "theme", "stages")} | values
         return form
 
@@ -162,11 +169,16 @@ class Form(BaseModel):
         known = {row["modelId"] for row in kept}
         self.set_competitors(kept + [{"modelId": id} for id in ids if id not in known])
 
+    @property
+    def chosen_models(self) -> list[str]:
+        rivals = [row["modelId"] for row in self.competitors]
+        chosen = [*rivals, *self.get("judgeModelIds"), *map(self.get, _ONE_MODEL)]
+        return list(dict.fromkeys(filter(None, chosen)))
+
     def remove_models(self, unwanted: Callable[[str], bool]) -> list[str]:
         """Take them out of every role, and say which they were."""
         rivals, judges = [row["modelId"] for row in self.competitors], self.get("judgeModelIds")
-        chosen = dict.fromkeys(filter(None, [*rivals, *judges, *map(self.get, _ONE_MODEL)]))
-        if removed := list(filter(unwanted, chosen)):
+        if removed := list(filter(unwanted, self.chosen_models)):
             if rivals:
                 self.choose_competitors([id for id in rivals if id not in removed])
             self.set("judgeModelIds", [id for id in judges if id not in removed])
@@ -179,3 +191,17 @@ class Form(BaseModel):
     def use_demo(self, demo: bool) -> None:
         self.demo, self.demo_until_key, self.needs_models = demo, False, True
         self.remove_models(lambda id: is_demo(id) != demo)
+
+    @property
+    def compliance(self) -> Compliance | None:
+        return Compliance.parse(chosen) if (chosen := self.get("compliance")) else None
+
+    @property
+    def area(self) -> str:
+        return lgpd.area_id(self.get("compliance.area") or lgpd.FREE)
+
+    def choose_area(self, area: str) -> None:
+        if area == lgpd.FREE:
+            self.set("compliance", None)
+        else:
+            self.set("compliance.area", area)

@@ -1,0 +1,90 @@
+"""The panel beside every step: the estimate and, at the end, the budget and the Start button."""
+
+from functools import partial
+
+import streamlit as st
+
+from arena_core.errors import UsageError
+from arena_core.i18n import _, money, number
+from arena_core.services import planning, preferences
+from arena_core.services.planning import Plan
+from arena_core.ui.keys import key_form
+from arena_core.ui.pickers import has_key
+from arena_core.ui.text import plain
+from arena_core.ui.wizard import launch
+from arena_core.ui.wizard.fields import action, bind
+from arena_core.ui.wizard.form import REVIEW, Form
+from arena_core.ui.wizard.labels import help_of, label_of
+
+
+def show(form: Form, plan: Plan | None) -> None:
+    if plan:
+        _estimate(plan)
+    else:
+        st.metric(_("Estimated cost"), "—")
+        st.caption(_("It shows once the run is complete enough to price."))
+    if form.step != REVIEW:
+        go = action(setattr, form, "step", REVIEW)
+        label = _("Skip to the review") if plan else _("See what is missing")
+        st.button(label, width="stretch", key="to_review", on_click=go)
+        return
+    ready = plan and _budget(form, plan) and _key(plan)
+    st.button(
+        _("Start the run"),
+        type="primary",
+        icon=":material/play_arrow:",
+        width="stretch",
+        key="start",
+        disabled=not ready,
+        on_click=action(launch.ask, launch.FORM),
+    )
+
+
+def _estimate(plan: Plan) -> None:
+    estimate, config = plan.estimate, plan.config
+    st.metric(
+        _("Estimated cost"),
+        plain(money(estimate.point)),
+        help=_("From list prices. The range allows for shorter and longer answers."),
+    )
+    lines = [_("Between {low} and {high}", low=money(estimate.low), high=money(estimate.high))]
+    if rate := preferences.brl_rate():
+        lines.insert(0, _("About {amount}", amount=money(estimate.point * rate, "R$")))
+    lines.append(_("Scenarios: {n}", n=number(config.scenario_count)))
+    if config.mode != "training":
+        lines.append(_("Contestants: {n}", n=config.planned_contestants))
+    if estimate.unpriced_model_ids:
+        unpriced = ", ".join(estimate.unpriced_model_ids)
+        lines.append(_("Left out, having no fixed price: {models}", models=unpriced))
+    st.caption("  \n".join(map(plain, lines)))
+    if plan.simulated:
+        st.badge(_("Demo: nothing is charged"), icon=":material/science:", color="violet")
+
+
+def _budget(form: Form, plan: Plan) -> bool:
+    own, suggested = form.get("budgetUsd"), plan.estimate.suggested_budget
+    store = partial(form.set, "budgetUsd")
+    st.number_input(
+        label_of("budgetUsd"),
+        min_value=min(0.01, own or 0.01),
+        value=None,
+        step=0.5,
+        help=help_of("budgetUsd"),
+        **bind("budgetUsd", float(own or suggested), store),
+    )
+    if own:
+        label = _("Go back to the suggested {amount}", amount=money(suggested))
+        st.button(plain(label), type="tertiary", key="follow", on_click=action(store, None))
+    try:
+        planning.check_budget(plan)
+    except UsageError as error:
+        st.warning(plain(error))
+        return st.checkbox(_("Start anyway"), key="insist")
+    return True
+
+
+def _key(plan: Plan) -> bool:
+    if missing := plan.needs_key and not has_key():
+        st.info(_("Real models need your OpenRouter key."), icon=":material/key:")
+        key_form()
+    return not missing

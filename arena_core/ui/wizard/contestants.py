@@ -1,0 +1,98 @@
+"""Step 3: who competes, and the filters on every list of models."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from arena_core.i18n import _
+from arena_core.ui.lgpd import area_box, caveats_toggle, minimum_note
+from arena_core.ui.pickers import models_picker
+from arena_core.ui.wizard import prompts
+from arena_core.ui.wizard.fields import Fields, action, bind, level_box
+from arena_core.ui.wizard.form import Form
+from arena_core.ui.wizard.labels import label_of
+
+
+def show(fields: Fields) -> None:
+    form = fields.form
+    if form.mode == "compare":
+        models_picker(
+            label_of("competitorModelIds"),
+            among=fields.models,
+            wrap=True,
+            **bind("competitors", form.contestants, form.choose_competitors),
+        )
+        fields.problem("competitorModelIds", "competitorConfigs")
+    else:
+        fields.model("contestantModelId")
+        prompts.show(fields)
+    with st.expander(_("Think level and temperature")):
+        left, right = st.columns(2)
+        with left:
+            fields.level("reasoning.competitor")
+        with right:
+            unset = _("The model's default") if form.mode == "compare" else "0"
+            fields.number("temperature", 0.1, placeholder=unset)
+        if form.mode == "compare":
+            st.caption(_("Or set them per model. Copy a model to compare it with itself."))
+            for index in range(len(form.competitors)):
+                _competitor(form, index)
+    _filters(fields)
+    st.toggle(
+        _("Use demo models"),
+        help=_("Simulated models: free, and with no key. They cannot be mixed with real ones."),
+        **bind("demo", form.demo, form.use_demo),
+    )
+
+
+def _competitor(form: Form, index: int) -> None:
+    rows = form.competitors
+    row = rows[index]
+
+    def tie(name: str) -> dict[str, Any]:
+        bound = bind(f"competitor.{index}.{name}", row.get(name), partial(_tune, form, index, name))
+        return {"label_visibility": "collapsed", **bound}
+
+    name, level, heat, buttons = st.columns([5, 4, 4, 2], vertical_alignment="center")
+    name.text(row["modelId"])
+    with level:
+        level_box(label_of("reasoning.competitor"), **tie("reasoningLevel"))
+    label = label_of("temperature")
+    heat.number_input(label, 0.0, 2.0, None, 0.1, placeholder=label, **tie("temperature"))
+    with buttons.container(horizontal=True):
+        for icon, says, then in (
+            ("content_copy", _("Copy this model"), [*rows[: index + 1], *rows[index:]]),
+            ("close", _("Remove this model"), [*rows[:index], *rows[index + 1 :]]),
+        ):
+            st.button(
+                f":material/{icon}:",
+                type="tertiary",
+                help=says,
+                key=f"{icon}_{index}",
+                on_click=action(form.set_competitors, then),
+            )
+
+
+def _tune(form: Form, index: int, name: str, value: object) -> None:
+    rows = form.competitors
+    rows[index][name] = value
+    form.set_competitors(rows)
+
+
+def _filters(fields: Fields) -> None:
+    form = fields.form
+    with st.expander(_("LGPD and price filters")):
+        st.caption(_("They apply to every role: contestants, judges and writers."))
+        left, right = st.columns(2, vertical_alignment="bottom")
+        with left:
+            area_box(**bind("area", form.area, form.choose_area))
+        with right:
+            lenient = form.compliance is None or form.compliance.include_ressalvas
+            store = partial(form.set, "compliance.includeRessalvas")
+            caveats_toggle(disabled=not form.compliance, **bind("caveats", lenient, store))
+        minimum_note()
+        for column, part in zip(st.columns(2), ("prompt", "completion"), strict=True):
+            with column:
+                path = f"maxPricePerMTok.{part}"
+                fields.number(path, 0.5, min_value=1e-9, placeholder=_("No limit"))

@@ -1,0 +1,107 @@
+"""Step 4: how the answers are graded."""
+
+from functools import partial
+
+import streamlit as st
+
+from arena_core.domain.config import DEFAULT_OUTPUT_TOKENS
+from arena_core.i18n import _, number
+from arena_core.ui.wizard.fields import Fields, bind
+from arena_core.ui.wizard.form import Form
+
+
+def show(fields: Fields) -> None:
+    form = fields.form
+    st.segmented_control(
+        _("Who grades the answers"),
+        [False, True],
+        format_func={False: _("A judge model"), True: _("Checks alone")}.__getitem__,
+        required=True,
+        **bind("checks_only", form.checks_only, partial(_choose_grader, form)),
+    )
+    if form.checks_only:
+        _checks(fields)
+        fields.problem("judgeModelIds")
+    else:
+        fields.several_models("judgeModelIds")
+        fields.toggle("referenceJudging", on=_referenced(form))
+    if form.source != "own":
+        fields.model("datagenModelId")
+    if not form.checks_only:
+        with st.expander(_("Automatic checks")):
+            _checks(fields)
+        with st.expander(_("References and finals")):
+            _judges(fields)
+    if form.mode == "training":
+        with st.expander(_("Training rounds")):
+            _training(fields)
+    with st.expander(_("Limits") if form.mode == "training" else _("Race and limits")):
+        _limits(fields)
+
+
+def _choose_grader(form: Form, checks_only: bool) -> None:
+    form.checks_only, form.needs_models = checks_only, True
+
+
+def _referenced(form: Form) -> bool:
+    """What RunConfig makes of an unset `referenceJudging`, for a form that may not be valid."""
+    return not (form.mode == "compare" and form.get("competitorModelIds"))
+
+
+def _checks(fields: Fields) -> None:
+    fields.lines("checks", placeholder=_("icontains:opening hours\nnot-icontains:I don't know"))
+
+
+def _judges(fields: Fields) -> None:
+    form = fields.form
+    left, right = st.columns(2, gap="medium")
+    with left:
+        fields.model("referenceModelId", placeholder=_("The first judge"))
+        fields.level("reasoning.judge")
+        st.toggle(
+            _("Rank twice, in different orders"),
+            help=_("With no reference, it evens out a judge's liking for the first answer."),
+            **bind(
+                "passes",
+                form.get("judgePasses") == 2,
+                lambda twice: form.set("judgePasses", 2 if twice else 1),
+            ),
+        )
+    with right:
+        fields.number("finalists")
+        fields.toggle("duels", on=form.mode != "training")
+        fields.toggle("duelShortcut")
+
+
+def _training(fields: Fields) -> None:
+    left, right = st.columns(2)
+    with left:
+        fields.number("iterations")
+        fields.number("minGain", 0.5)
+    with right:
+        fields.number("patience")
+        fields.number("holdoutRatio", 0.05)
+    fields.toggle("feedbackDriven")
+
+
+def _limits(fields: Fields) -> None:
+    form = fields.form
+    if form.mode != "training":
+        st.toggle(
+            _("Race the contestants"),
+            help=_(
+                "In a race, contestants that are clearly beaten leave early, which saves money."
+            ),
+            **bind(
+                "race",
+                form.get("strategy") == "race",
+                lambda on: form.set("strategy", "race" if on else "full"),
+            ),
+        )
+    left, right = st.columns(2)
+    with left:
+        fields.number("maxOutputTokens", 50, placeholder=number(DEFAULT_OUTPUT_TOKENS))
+        if form.source != "own":
+            fields.level("reasoning.datagen")
+    with right:
+        fields.number("timeoutMs", 1000)

@@ -1,0 +1,106 @@
+"""Each field's step, name and explanation."""
+
+from arena_core.i18n import N_, _
+from arena_core.ui.wizard.form import CONTESTANTS, JUDGING, REVIEW, THEME
+
+STEPS = (N_("Goal"), N_("Theme"), N_("Contestants"), N_("Judging"), N_("Review and start"))
+LEVEL_LABEL = {
+    "off": N_("No thinking"),
+    "minimal": N_("Minimal"),
+    "low": N_("Low"),
+    "medium": N_("Medium"),
+    "high": N_("High"),
+    "xhigh": N_("Very high"),
+    "max": N_("Maximum"),
+}
+_LABELS = {
+    THEME: {
+        "theme": N_("What will the model be used for?"),
+        "scenarioBrief": N_("Guidance for the scenarios (optional)"),
+        "stages": N_("Number of scenarios"),
+        "customStages": N_("Your scenarios"),
+    },
+    CONTESTANTS: {
+        "competitorModelIds": N_("Models to compare"),
+        "competitorConfigs": N_("Models to compare"),
+        "contestantModelId": N_("Model that answers"),
+        "temperature": N_("Temperature"),
+        "reasoning.competitor": N_("Think level"),
+        "basePrompt": N_("Your current prompt"),
+        "promptOptimization": N_("Have a model rewrite it"),
+        "techniqueIds": N_("Rewriting techniques"),
+        "manualVariants": N_("Your own variants"),
+        "optimizerModelId": N_("Model that writes prompts"),
+        "reasoning.rewriter": N_("Think level"),
+        "keepPassages": N_("Passages to keep word for word, one a line"),
+        "maxPromptChars": N_("Longest prompt, in characters"),
+        "maxPricePerMTok.prompt": N_("Highest price to read"),
+        "maxPricePerMTok.completion": N_("Highest price to write"),
+    },
+    JUDGING: {
+        "judgeModelIds": N_("Judges"),
+        "reasoning.judge": N_("Judges' think level"),
+        "referenceJudging": N_("Judge against a reference answer"),
+        "referenceModelId": N_("Model that writes the references"),
+        "datagenModelId": N_("Model that writes the scenarios"),
+        "reasoning.datagen": N_("Scenario writer's think level"),
+        "checks": N_("Checks for every answer, one a line"),
+        "duels": N_("Hold finals between the best"),
+        "finalists": N_("Finalists"),
+        "duelShortcut": N_("Skip duels that the verdicts already decide"),
+        "iterations": N_("Most rounds"),
+        "patience": N_("Rounds with no gain before stopping"),
+        "minGain": N_("Least gain to promote, in points"),
+        "holdoutRatio": N_("Share of scenarios held out"),
+        "feedbackDriven": N_("Learn from the mistakes of each round"),
+        "maxOutputTokens": N_("Longest answer, in tokens"),
+        "timeoutMs": N_("Time limit per answer, in milliseconds"),
+    },
+    REVIEW: {"budgetUsd": N_("Budget (US$)")},
+}
+_PER_MILLION = N_("In dollars per million tokens. Dearer models leave every list.")
+_HELP = {
+    "theme": N_("Scenarios are written about this, in the language that you use here."),
+    "temperature": N_("At 0 a model answers almost the same every time; higher, it varies more."),
+    "reasoning.competitor": N_("Thinking helps with hard questions, but is slower and dearer."),
+    "basePrompt": N_(
+        "It runs as the control. Put {{context}} where the scenario's context should go, and "
+        "{{name}} for a variable. Left empty, one is drafted from the theme."
+    ),
+    "keepPassages": N_("A rewrite that changes one of these is dropped."),
+    "maxPricePerMTok.prompt": _PER_MILLION,
+    "maxPricePerMTok.completion": _PER_MILLION,
+    "judgeModelIds": N_(
+        "A judge grades each answer without knowing who wrote it. Several judges form a panel, "
+        "which is steadier and costs more."
+    ),
+    "referenceJudging": N_(
+        "An ideal answer is written for each scenario that has none, and each answer is compared "
+        "with it. When off, the judge ranks the answers side by side."
+    ),
+    "checks": N_(
+        "Checks are free, and an answer that fails one is wrong. Use equals:, contains:, "
+        "icontains: (any case), regex: or is-json. Put not- before one to reverse it."
+    ),
+    "duels": N_("The best contestants' answers meet in pairs, in both orders."),
+    "holdoutRatio": N_("Training never sees these. They tell at the end whether the gain is real."),
+    "maxOutputTokens": N_("A token is about three quarters of a word. Thinking does not count."),
+    "budgetUsd": N_("A hard cap: the run stops before passing it, and can be resumed with more."),
+}
+
+
+def place_of(path: str) -> tuple[int, str]:
+    """The step and the name of the field that holds this path."""
+    for step, labels in _LABELS.items():
+        for known, label in labels.items():
+            if f"{path}.".startswith(f"{known}."):
+                return step, _(label)
+    return REVIEW, path
+
+
+def label_of(path: str) -> str:
+    return place_of(path)[1]
+
+
+def help_of(path: str) -> str | None:
+    return _(_HELP[path]) if path in _HELP else None

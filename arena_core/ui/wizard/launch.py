@@ -1,0 +1,50 @@
+"""Starting a job once, however many times its button is clicked."""
+
+import secrets
+
+import streamlit as st
+
+from arena_core.domain.call import digest
+from arena_core.domain.config import RunConfig
+from arena_core.i18n import _
+from arena_core.services import planning, runs
+from arena_core.services.choosing import demo_config
+from arena_core.services.planning import Plan
+from arena_core.ui import browser
+from arena_core.ui.session import guarded, open_job
+from arena_core.ui.wizard.form import GOAL, Form
+
+DEMO, FORM = "demo", "form"
+_ASKED, _TICKET, _STARTED = "wizard asked", "wizard ticket", "wizard started"
+
+
+def ask(what: str) -> None:
+    st.session_state[_ASKED] = what
+
+
+def budgeted(plan: Plan) -> RunConfig:
+    return plan.config.changed(budget_usd=plan.config.budget_usd or plan.estimate.suggested_budget)
+
+
+def attend(form: Form) -> None:
+    """Start what was asked for and open its page. The ticket lasts until the wizard is next
+    seen, so a second click leads to the job of the first."""
+    if not (asked := st.session_state.get(_ASKED)):
+        if st.session_state.pop(_STARTED, None) == form.id:
+            form.step = GOAL
+        st.session_state[_TICKET] = secrets.token_hex()
+        return
+    job = None
+    with guarded(), st.spinner(_("Starting…")):
+        ticket, key = st.session_state[_TICKET], browser.key()
+        if asked == DEMO:
+            config, name, prompt = demo_config(), _("Demo: a clinic's customer service"), None
+        else:
+            config, name = budgeted(planning.plan(form.config(), key)), form.name
+            prompt = None if form.mode == "compare" else form.prompt
+        once = digest(ticket, asked)
+        job = runs.start(config, key, name=name, prompt=prompt, idempotency_key=once)
+    del st.session_state[_ASKED]
+    if job:
+        st.session_state[_STARTED], form.name = form.id, ""
+        open_job(job)

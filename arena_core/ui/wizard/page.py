@@ -1,0 +1,140 @@
+"""The New run page: the steps in the middle, the estimate beside them."""
+
+from functools import partial
+
+import streamlit as st
+
+from arena_core.domain.config import RunConfig
+from arena_core.errors import InvalidInput
+from arena_core.i18n import _
+from arena_core.services import planning
+from arena_core.services.planning import Plan
+from arena_core.ui import browser
+from arena_core.ui.pickers import has_key
+from arena_core.ui.session import guarded
+from arena_core.ui.text import plain
+from arena_core.ui.wizard import (
+    casting,
+    checkout,
+    contestants,
+    files,
+    goal,
+    judging,
+    launch,
+    review,
+    state,
+    theme,
+)
+from arena_core.ui.wizard.fields import Fields, absorb, action, bind
+from arena_core.ui.wizard.form import CONTESTANTS, GOAL, JUDGING, REVIEW, THEME, Form
+from arena_core.ui.wizard.labels import STEPS
+
+# A goal's button is stretched over its card, so that the whole card takes the click.
+_STYLE = """<style>
+    .stMainBlockContainer.stMainBlockContainer { max-width: 78rem }
+    .st-key-welcome { background: #14958a17; border-radius: .9rem; padding: .6rem 1.6rem 1.5rem }
+    [class*="st-key-goal_"] {
+        position: relative; gap: 0; padding: .2rem 1.2rem 1.2rem;
+        border: 1px solid #8885; border-radius: .9rem;
+    }
+    [class*="st-key-goal_"]:hover { border-color: #14958a }
+    [class*="st-key-goal_chosen"] { border-color: #14958a; box-shadow: 0 0 0 1px #14958a }
+    [class*="st-key-goal_"] * { position: static }
+    [class*="st-key-goal_"] button p { font-size: 1.15rem }
+    [class*="st-key-goal_"] button::after { content: ""; position: absolute; inset: 0 }
+    .stColumn:has(.st-key-checkout) { position: sticky; top: 4.5rem; align-self: start }
+</style>"""
+
+
+def show() -> None:
+    st.html(_STYLE)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(_("Which model or prompt should you ship?"), anchor=False, width="stretch")
+        menu = st.container(horizontal=True, width="content")
+    if not browser.loaded():
+        return
+    absorb()
+    form = state.current()
+    top = st.container()
+    with top:
+        launch.attend(form)
+        if form.step == GOAL and not has_key():
+            goal.welcome()
+    _stepper(form)
+    main, side = st.columns([3, 1], gap="large")
+    notices, body = main.container(), main.container(key=f"step_{form.step}")
+    panel = side.container(border=True, key="checkout")
+    with main:
+        _buttons(form)
+
+    # The first step needs no catalogue, so it is drawn before any wait for one.
+    if form.step == GOAL:
+        with body:
+            goal.show(Fields(form))
+    with panel.empty(), st.spinner(_("Fetching the models…")):
+        models = casting.offer(form)
+    config, problems = _checked(form)
+    with notices:
+        casting.notices(form)
+        files.notices(form)
+        plan = _plan(config) if config and models is not None else None
+    with body:
+        _step(Fields(form, models or (), problems), plan)
+    with panel:
+        checkout.show(form, plan)
+    with menu:
+        files.menu(form, config)
+    state.remember()
+
+
+def _checked(form: Form) -> tuple[RunConfig | None, dict[str, str]]:
+    try:
+        return form.config(), {}
+    except InvalidInput as error:
+        return None, error.fields
+
+
+def _plan(config: RunConfig) -> Plan | None:
+    with guarded():
+        return planning.plan(config, browser.key())
+    return None
+
+
+def _step(fields: Fields, plan: Plan | None) -> None:
+    step = fields.form.step
+    if draw := {THEME: theme, CONTESTANTS: contestants, JUDGING: judging}.get(step):
+        draw.show(fields)
+    if step != GOAL:
+        for warning in plan.warnings if plan else ():
+            st.warning(plain(warning), icon=":material/warning:")
+    if step == REVIEW:
+        review.show(fields, plan)
+
+
+def _stepper(form: Form) -> None:
+    st.segmented_control(
+        _("Step"),
+        range(len(STEPS)),
+        format_func=[f"{n} · {_(name)}" for n, name in enumerate(STEPS, 1)].__getitem__,
+        required=True,
+        width="stretch",
+        label_visibility="collapsed",
+        **bind("step", form.step, partial(setattr, form, "step")),
+    )
+
+
+def _buttons(form: Form) -> None:
+    with st.container(horizontal=True):
+        if form.step > GOAL:
+            go = action(setattr, form, "step", form.step - 1)
+            st.button(_("Back"), icon=":material/arrow_back:", key="back", on_click=go)
+        st.space("stretch")
+        if form.step < REVIEW:
+            st.button(
+                _("Next"),
+                icon=":material/arrow_forward:",
+                icon_position="right",
+                type="primary" if form.step > GOAL or has_key() else "secondary",
+                key="next",
+                on_click=action(setattr, form, "step", form.step + 1),
+            )

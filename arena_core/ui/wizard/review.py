@@ -1,0 +1,127 @@
+"""Step 5: what will run, what stands in its way, and the personal data that it holds."""
+
+from functools import partial
+
+import streamlit as st
+
+from arena_core.domain.call import ROLE_LABEL
+from arena_core.domain.config import RunConfig
+from arena_core.domain.techniques import techniques
+from arena_core.formats.sentences import MODE_LABEL
+from arena_core.gateway.routing import areas_in_force
+from arena_core.i18n import _, language, money, ngettext, number
+from arena_core.privacy import lgpd
+from arena_core.privacy.masking import KIND_LABEL
+from arena_core.services import privacy
+from arena_core.services.planning import Plan
+from arena_core.ui.text import plain
+from arena_core.ui.wizard.fields import Fields, action, bind
+from arena_core.ui.wizard.form import CONTESTANTS, GOAL, JUDGING, THEME, Form
+from arena_core.ui.wizard.labels import STEPS, place_of
+
+_FOUND = "wizard identifiers"
+_VALUES_SHOWN = 5
+_THEME_SHOWN = 300
+
+
+def show(fields: Fields, plan: Plan | None) -> None:
+    form = fields.form
+    for path, problem in fields.problems.items():
+        step, label = place_of(path)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.error(f"**{plain(label)}** — {plain(problem)}")
+            st.button(_("Fix it"), key=f"fix_{path}", on_click=action(setattr, form, "step", step))
+    if not plan:
+        return
+    config = plan.config
+    with st.container(border=True, gap="xsmall"):
+        _row(form, GOAL, _(MODE_LABEL[config.mode]))
+        _row(form, THEME, f"{config.theme[:_THEME_SHOWN]}\n{_scenarios(config)}")
+        _row(form, CONTESTANTS, _contestants(config))
+        _row(form, JUDGING, _judging(config))
+    _personal_data(config)
+    st.text_input(
+        _("Name of the run (optional)"),
+        max_chars=200,
+        placeholder=_("The theme, if left empty"),
+        **bind("name", form.name, partial(setattr, form, "name")),
+    )
+    with st.expander(_("Where the money goes")):
+        for role, usd in plan.estimate.by_role.items():
+            if usd:
+                st.text(f"{_(ROLE_LABEL[role])}: {money(usd)}")
+
+
+def _row(form: Form, step: int, text: str) -> None:
+    name, value, edit = st.columns([2, 8, 1.3])
+    name.markdown(f"**{_(STEPS[step])}**")
+    value.text(text)
+    go = action(setattr, form, "step", step)
+    edit.button(_("Change"), type="tertiary", key=f"change_{step}", on_click=go)
+
+
+def _scenarios(config: RunConfig) -> str:
+    said = []
+    if given := len(config.given):
+        said.append(ngettext("{n} scenario of yours", "{n} scenarios of yours", given))
+    if count := config.to_generate:
+        said.append(
+            ngettext(
+                "{n} scenario written by {model}",
+                "{n} scenarios written by {model}",
+                count,
+                model=config.datagen_model_id,
+            )
+        )
+    return " + ".join(said)
+
+
+def _contestants(config: RunConfig) -> str:
+    names = [one.label for one in config.fixed_contestants()]
+    if config.mode == "compare":
+        return ", ".join(names)
+    if config.drafts_base:
+        names.insert(0, _("A prompt drafted from the theme"))
+    if config.mode == "training" and config.techniques:
+        names.append(_("up to {n} rounds of rewrites", n=config.iterations))
+    else:
+        names += [techniques()[id].name[language()] for id in config.techniques]
+    return f"{config.contestant_model_id}\n{', '.join(names)}"
+
+
+def _judging(config: RunConfig) -> str:
+    ways = {
+        _("with references"): config.reference_writer,
+        _("with checks"): config.checks and config.judge_model_ids,
+        _("with finals"): config.holds_finals,
+        _("raced"): config.strategy == "race",
+    }
+    graders = ", ".join(config.judge_model_ids) or _("Checks alone")
+    return " · ".join([graders, *(way for way, used in ways.items() if used)])
+
+
+def _personal_data(config: RunConfig) -> None:
+    # Reading thousands of scenarios takes seconds, and each click would repeat it.
+    read, found = st.session_state.get(_FOUND, (None, {}))
+    if (unbudgeted := config.model_copy(update={"budget_usd": None})) != read:
+        found = privacy.identifiers(config)
+        st.session_state[_FOUND] = (unbudgeted, found)
+    rules = areas_in_force(config.compliance)
+    areas = ", ".join(dict.fromkeys(lgpd.area_label(rule.area) for rule in rules))
+    with st.container(border=True, gap="xsmall"):
+        st.markdown(f":material/shield: **LGPD: {areas or lgpd.area_label(lgpd.FREE)}**")
+        if not found:
+            st.write(_("No CPF, CNPJ, CNS, e-mail, phone or CEP was found in your text."))
+        elif rules:
+            st.write(_("These identifiers are replaced before anything leaves this server:"))
+        else:
+            st.warning(
+                _(
+                    "These identifiers will be sent as typed. To mask them, choose an LGPD area "
+                    "in the Contestants step."
+                )
+            )
+        for kind, values in found.items():
+            shown = ", ".join(values[:_VALUES_SHOWN]) + "…" * (len(values) > _VALUES_SHOWN)
+            st.text(f"{_(KIND_LABEL[kind])} ({number(len(values))}): {shown}")
+        st.caption(_("Names and health details in free text are not detected."))

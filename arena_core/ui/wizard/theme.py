@@ -1,0 +1,77 @@
+"""Step 2: what the scenarios are about, where they come from and how many there are."""
+
+from functools import partial
+
+import streamlit as st
+
+from arena_core.i18n import N_, _, ngettext
+from arena_core.ui.scenarios import grid
+from arena_core.ui.scenarios.source import scenario_source
+from arena_core.ui.wizard import state
+from arena_core.ui.wizard.fields import Fields, action, bind
+from arena_core.ui.wizard.form import Form
+
+_SOURCES = {
+    "generated": N_("Written by a model"),
+    "own": N_("My own"),
+    "both": N_("Mine, topped up by a model"),
+}
+_RACED = 200
+_SIZES = {
+    10: (N_("A quick look"), N_("10 scenarios. Shows only glaring gaps.")),
+    40: (N_("A decision"), N_("40 scenarios. Proves a clear gap.")),
+    _RACED: (N_("A close call"), N_("Up to 200, raced. Can prove a small gap.")),
+}
+
+
+def show(fields: Fields) -> None:
+    form = fields.form
+    fields.text("theme", height=80)
+    st.segmented_control(
+        _("Scenarios"),
+        list(_SOURCES),
+        format_func={name: _(label) for name, label in _SOURCES.items()}.__getitem__,
+        required=True,
+        help=_("A scenario is a test question, with the context needed to answer it."),
+        **bind("source", form.source, partial(setattr, form, "source")),
+    )
+    if form.source != "generated":
+        _own(form)
+        fields.problem("customStages")
+    if form.source == "own":
+        return
+    resize = partial(_set_size, form)
+    st.radio(
+        _("How sure do you need to be?"),
+        list(_SIZES),
+        index=None,
+        format_func={size: _(name) for size, (name, _shows) in _SIZES.items()}.__getitem__,
+        captions=[_(shows) for _name, shows in _SIZES.values()],
+        horizontal=True,
+        help=_("In a race, contestants that are clearly beaten leave early, which saves money."),
+        **bind("size", size if (size := form.get("stages")) in _SIZES else None, resize),
+    )
+    with st.expander(_("Another size, and guidance for the scenarios")):
+        fields.number("stages", width=220)
+        example = _("For example: include angry customers and questions outside the policy.")
+        fields.text("scenarioBrief", optional=True, height=100, placeholder=example)
+
+
+def _set_size(form: Form, size: int) -> None:
+    form.set("stages", size)
+    form.set("strategy", "race" if size == _RACED else "full")
+
+
+def _own(form: Form) -> None:
+    if form.scenarios and not form.picking:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            count = len(form.scenarios)
+            st.write(ngettext("{n} scenario is loaded.", "{n} scenarios are loaded.", count))
+            st.button(_("Choose others"), on_click=action(state.set_scenarios, []))
+        grid.preview(form.scenarios)
+        return
+    form.picking = True
+    chosen = scenario_source(f"wizard_{form.id}", form.set_id) or []
+    if chosen != form.scenarios:
+        state.set_scenarios(chosen)
+        st.rerun()
