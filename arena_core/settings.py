@@ -19,6 +19,7 @@ class Settings(BaseSettings):
     arena_lang: str | None = None
     arena_password: SecretStr | None = None
     arena_allowed_hosts: str = ""
+    arena_proxy_login: bool = False
     arena_lgpd_area: str | None = None
     arena_lgpd_strict: bool = False
     arena_retention_days: PositiveInt | None = None

@@ -1,24 +1,89 @@
-"""What the API adds to the app's server."""
+"""What the API adds to the app's server: its routes, its guard and its upkeep."""
 
+import asyncio
+import gc
+import logging
+import signal
+import sys
+import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib import import_module
 
 from starlette.middleware import Middleware
-from starlette.responses import JSONResponse
 from starlette.routing import BaseRoute, Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from arena_core.api.app import api
+from arena_core.api.guard import Guard
+from arena_core.errors import ArenaError
 from arena_core.services import jobs
+
+_SLOW_IMPORTS = ("pandas", "pyarrow", "altair", "scipy.special", "babel.numbers")
+_UPKEEP_SECONDS = 3600.0
+_SWITCH_SECONDS = 0.001
+_DRAIN_SECONDS = 1
+
+log = logging.getLogger(__name__)
+_warm = threading.Event()
+
+
+def _upkeep(stopping: threading.Event) -> None:
+    while True:
+        try:
+            jobs.reap()
+            jobs.delete_expired()
+        except ArenaError as error:
+            log.error("%s", error)
+        if stopping.wait(_UPKEEP_SECONDS):
+            return
+
+
+def _warm_up() -> None:
+    try:
+        for name in _SLOW_IMPORTS:
+            import_module(name)
+        # A full collection stops every thread, and would walk all that was just imported.
+        gc.freeze()
+    finally:
+        _warm.set()
+
+
+def _pages_once_warm(app: ASGIApp) -> ASGIApp:
+    """A page drawn meanwhile could find a library half imported."""
+
+    async def waiting(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "websocket":
+            await asyncio.to_thread(_warm.wait)
+        await app(scope, receive, send)
+
+    return waiting
+
+
+def _limit_draining() -> None:
+    """Uvicorn waits without end for a stalled request, and Streamlit has no option for that.
+    Its server is reachable only as the owner of the signal handler."""
+    if server := getattr(signal.getsignal(signal.SIGTERM), "__self__", None):
+        server.config.timeout_graceful_shutdown = _DRAIN_SECONDS
 
 
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
+    # The engine gives up the interpreter at each read or write, and waits this long for it
+    # whenever a page is being drawn.
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    _limit_draining()
+    stopping = threading.Event()
+    threading.Thread(target=_upkeep, args=(stopping,), name="upkeep", daemon=True).start()
+    threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
     yield
+    stopping.set()
     jobs.shutdown()
 
 
 def middleware() -> list[Middleware]:
-    return []
+    return [Middleware(Guard), Middleware(_pages_once_warm)]
 
 
 def routes() -> list[BaseRoute]:
-    return [Route("/health", JSONResponse({"status": "ok", "service": "prompt-builder"}))]
+    return [Route(path, api) for path in ("/v1/{rest:path}", "/health")]

@@ -14,7 +14,6 @@ from arena_core.scoring.results import Results
 from arena_core.store import events, sheets, trainings
 from arena_core.store.tables import Answer, ContestantRow, Event, Job, ScenarioRow, now
 
-
 _PHASES = {"stage.gabarito": "gabarito", "duel.progress": "duels"}
 
 

@@ -1,0 +1,65 @@
+"""Routes for what a config is chosen from: the key, models, techniques and the LGPD table."""
+
+from fastapi import APIRouter
+
+from arena_core.api.replies import Key, Reply
+from arena_core.domain.base import Model
+from arena_core.domain.techniques import techniques
+from arena_core.errors import ArenaError, KeyRefused, UsageError
+from arena_core.formats.models import rest_row
+from arena_core.i18n import _, language
+from arena_core.privacy.lgpd import knowledge
+from arena_core.services import models, planning
+
+_SHORTEST_KEY = 20
+
+router = APIRouter(tags=["catalogue"])
+
+
+class KeyToCheck(Model):
+    api_key: str | None = None
+
+
+@router.post("/validate-key")
+def validate_key(key: Key, body: KeyToCheck | None = None) -> Reply:
+    """Checks the caller's key, never the server's."""
+    key = (key or (body and body.api_key) or "").strip()
+    try:
+        if not key:
+            raise UsageError(_("Send the key in the x-openrouter-key header, or as apiKey."))
+        if len(key) < _SHORTEST_KEY:
+            raise KeyRefused(_("This does not look like a key. Copy it again from OpenRouter."))
+        return Reply({"ok": True, **models.check_key(key).wire()})
+    except ArenaError as error:
+        return Reply({"ok": False, "error": str(error)}, error.http_status)
+
+
+@router.get("/models")
+def list_models(key: Key) -> Reply:
+    """Prices are in US dollars a token."""
+    if not planning.usable_key(key):
+        raise KeyRefused(_("Send your OpenRouter key in the x-openrouter-key header."))
+    return Reply({"data": [rest_row(model) for model in models.available(key)]})
+
+
+@router.get("/techniques")
+def list_techniques() -> Reply:
+    """The ways in which a prompt can be rewritten."""
+    tongue = language()
+    rows = [
+        {
+            "id": one.id,
+            "name": one.name[tongue],
+            "good": one.good[tongue],
+            "bad": one.bad[tongue],
+            "confidence": one.confidence,
+        }
+        for one in techniques().values()
+    ]
+    return Reply({"data": rows})
+
+
+@router.get("/lgpd")
+def lgpd() -> Reply:
+    """The dated table of areas, model families and hosts."""
+    return Reply({"data": knowledge()})

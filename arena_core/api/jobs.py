@@ -1,0 +1,150 @@
+"""Routes for runs and for trainings, which the API calls sessions."""
+
+from typing import Annotated, Literal
+from urllib.parse import quote
+
+from fastapi import APIRouter, Header, Query, Response
+from pydantic import PositiveFloat
+from starlette.responses import StreamingResponse
+
+from arena_core.api.replies import Key, Reply
+from arena_core.api.stream import stream
+from arena_core.domain.base import Model, Name
+from arena_core.domain.config import RunConfig
+from arena_core.domain.contestant import CompetitorConfig, ManualVariant
+from arena_core.errors import InvalidInput
+from arena_core.formats import records
+from arena_core.i18n import _
+from arena_core.services import exports, jobs, planning, results, runs
+
+_LARGEST = 2**31
+Status = Literal["running", "finished", "aborted", "error"]
+
+
+class Renaming(Model):
+    name: Name
+
+
+class Resumption(Model):
+    """`budgetUsd` is the new total, what was spent included."""
+
+    budget_usd: PositiveFloat | None = None
+    no_budget: bool = False
+    retry_errors: bool = False
+
+
+class Extension(Model):
+    """One of: a model, a prompt, or the scenarios that would settle an undecided run."""
+
+    competitor: CompetitorConfig | None = None
+    variant: ManualVariant | None = None
+    settle: bool = False
+    extra_budget_usd: PositiveFloat | None = None
+
+
+def _routes(kind: Literal["run", "training"], noun: str) -> APIRouter:
+    router = APIRouter(prefix=f"/{noun}s", tags=[f"{noun}s"])
+
+    def accepted(job: jobs.Job) -> Reply:
+        return Reply({f"{noun}Id": job.id}, 202)
+
+    @router.post("", status_code=202)
+    def start(
+        config: RunConfig,
+        key: Key,
+        idempotency_key: Annotated[str | None, Header(max_length=200)] = None,
+    ) -> Reply:
+        """Check the config and the key, then run it in the background."""
+        planning.require_mode(config, training=kind == "training")
+        return accepted(runs.start(config, key, idempotency_key=idempotency_key))
+
+    @router.get("")
+    def summaries(
+        status: Status | None = None,
+        limit: Annotated[int | None, Query(ge=1, le=_LARGEST)] = None,
+        offset: Annotated[int, Query(ge=0, le=_LARGEST)] = 0,
+    ) -> Reply:
+        """Newest first. `total` counts every page."""
+        found = jobs.listing(jobs.JobFilter([kind], status, rounds=True), limit, offset)
+        total = found.counts.get(status, 0) if status else sum(found.counts.values())
+        return Reply({"data": [records.summary(*row) for row in found.rows], "total": total})
+
+    @router.get("/{id}")
+    def record(id: str) -> Reply:
+        """The whole record, live or ended."""
+        return Reply(results.record(id, kind))
+
+    @router.get("/{id}/result")
+    def result(id: str) -> Reply:
+        """The outcome and the cost, without scenarios or answers."""
+        return Reply(results.result(jobs.get(id, kind).id))
+
+    @router.get(
+        "/{id}/events",
+        response_class=StreamingResponse,
+        responses={200: {"content": {"text/event-stream": {}}}, 204: {"description": "No more"}},
+    )
+    def events(
+        id: str, last_event_id: Annotated[int | None, Header(ge=0, le=_LARGEST)] = None
+    ) -> Response:
+        """A snapshot, then every event until it ends."""
+        return stream(jobs.get(id, kind), last_event_id)
+
+    @router.get("/{id}/export.{format}", response_class=Response)
+    def export(id: str, format: exports.Kind) -> Response:
+        file = exports.export(jobs.get(id, kind).id, format)
+        attachment = {"Content-Disposition": f'attachment; filename="{quote(file.filename)}"'}
+        return Response(file.data, headers=attachment, media_type=file.media_type)
+
+    @router.post("/{id}/cancel", status_code=202)
+    def cancel(id: str) -> Reply:
+        """Stop it, keeping what was paid for."""
+        return accepted(jobs.cancel(jobs.get(id, kind).id))
+
+    @router.post("/{id}/resume", status_code=202)
+    def resume(id: str, key: Key, how: Resumption | None = None) -> Reply:
+        """Buy only what is missing."""
+        return accepted(runs.resume(jobs.get(id, kind).id, key, **dict(how or {})))
+
+    @router.patch("/{id}", status_code=204)
+    def rename(id: str, renaming: Renaming) -> None:
+        jobs.rename(jobs.get(id, kind).id, renaming.name)
+
+    @router.delete("/{id}", status_code=204)
+    def delete(id: str) -> None:
+        """Remove its text. What it cost stays in the monthly total."""
+        jobs.delete(jobs.get(id, kind).id)
+
+    return router
+
+
+router = APIRouter()
+router.include_router(_routes("run", "run"))
+router.include_router(_routes("training", "session"))
+
+
+@router.post("/runs/{id}/extend", status_code=202, tags=["runs"])
+def extend(id: str, more: Extension, key: Key) -> Reply:
+    """Add to a run that has ended, paying only for the addition."""
+    id = jobs.get(id, "run").id
+    if sum(map(bool, (more.competitor, more.variant, more.settle))) != 1:
+        raise InvalidInput(_("Give exactly one of competitor, variant and settle."))
+    if newcomer := more.competitor or more.variant:
+        runs.add_contestant(id, newcomer, key, more.extra_budget_usd)
+    else:
+        runs.settle(id, key, more.extra_budget_usd)
+    return Reply({"runId": id}, 202)
+
+
+@router.post("/estimate", tags=["runs", "sessions"])
+def estimate(config: RunConfig, key: Key) -> Reply:
+    """What a run or a training would cost. It spends nothing and needs no key."""
+    plan = planning.plan(config, key)
+    return Reply(
+        {
+            "estimate": plan.estimate.wire(),
+            "suggestedBudgetUsd": plan.estimate.suggested_budget,
+            "warnings": plan.warnings,
+            "simulated": plan.simulated,
+        }
+    )

@@ -1,0 +1,145 @@
+"""Server-sent events. One thread reads and serialises a job's events for all who follow it."""
+
+import asyncio
+import json
+import logging
+import threading
+import time
+from collections.abc import AsyncIterator, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from sse_starlette import EventSourceResponse, ServerSentEvent
+from starlette.concurrency import iterate_in_threadpool
+from starlette.responses import Response
+
+from arena_core.errors import NotFound
+from arena_core.i18n import Language, language, set_language
+from arena_core.services import events
+from arena_core.services.jobs import Job
+
+KEEPALIVE_SECONDS = 15.0
+_POLL_SECONDS = 0.25
+_STALLED_SECONDS = 60.0  # a client that takes nothing for so long is dropped
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(eq=False)
+class _Client:
+    wants_snapshot: bool
+    loop: asyncio.AbstractEventLoop = field(default_factory=asyncio.get_running_loop)
+    queue: asyncio.Queue[bytes | None] = field(default_factory=asyncio.Queue)
+    joined_at: int | None = None  # the queue has the events after this one
+
+    def give(self, frames: bytes | None) -> None:
+        """None closes the stream."""
+        with suppress(RuntimeError):  # the server has stopped
+            self.loop.call_soon_threadsafe(self.queue.put_nowait, frames)
+
+
+_Topic = tuple[str, Language]
+_lock = threading.Lock()
+_audiences: dict[_Topic, set[_Client]] = {}
+
+
+def _frames(updates: Iterable[events.Update | None]) -> bytes:
+    # ASCII only, because some clients also split lines at Unicode's separators.
+    return "".join(
+        ("" if one.seq is None else f"id: {one.seq}\n")
+        + f"data: {json.dumps(one.body, separators=(',', ':'))}\n\n"
+        for one in updates
+        if one
+    ).encode()
+
+
+def _pass_on(reader: events.Reader, clients: list[_Client]) -> bool:
+    """Give what is new to those who have joined, and let the others in. True at the end."""
+    waiting = [client for client in clients if client.joined_at is None]
+    batch = reader.read(snapshot=any(client.wants_snapshot for client in waiting))
+    news, snapshot = _frames(batch.updates), _frames([batch.snapshot])
+    latest = _frames([*batch.previews, batch.ending])
+    for client in clients:
+        if client.joined_at is None:
+            if batch.behind:
+                continue
+            client.joined_at = reader.position
+            client.give(snapshot if client.wants_snapshot else b"")
+        elif news:
+            client.give(news)
+        if latest:
+            client.give(latest)
+    if not (batch.behind or batch.ending):
+        time.sleep(_POLL_SECONDS)
+    return bool(batch.ending)
+
+
+def _broadcast(topic: _Topic, audience: set[_Client]) -> None:
+    set_language(topic[1])
+    reader = None
+    while True:
+        with _lock:
+            if not (clients := list(audience)):
+                del _audiences[topic]
+                return
+        try:
+            reader = reader or events.Reader(topic[0], None, rounds=False)
+            ended = _pass_on(reader, clients)
+        except NotFound:
+            ended = True
+        except Exception:
+            log.exception("The events of %s could not be read", topic[0])
+            ended = True
+        if ended:
+            with _lock:
+                audience.difference_update(clients)
+            for client in clients:
+                client.give(None)
+
+
+def _join(topic: _Topic, client: _Client) -> set[_Client]:
+    with _lock:
+        if topic not in _audiences:
+            _audiences[topic] = set()
+            threading.Thread(
+                target=_broadcast, args=(topic, _audiences[topic]), daemon=True
+            ).start()
+        _audiences[topic].add(client)
+        return _audiences[topic]
+
+
+def _missed(id: str, after: int, until: int) -> Iterable[bytes]:
+    reader = events.Reader(id, after, rounds=False)
+    while (reader.position or 0) < until:
+        batch = reader.read()
+        yield _frames(one for one in batch.updates if (one.seq or 0) <= until)
+        if not batch.behind:
+            return
+
+
+async def _follow(topic: _Topic, after: int | None) -> AsyncIterator[bytes]:
+    client = _Client(wants_snapshot=after is None)
+    audience = _join(topic, client)
+    try:
+        while (frames := await client.queue.get()) is not None:
+            if after is not None:
+                missed = _missed(topic[0], after, client.joined_at or 0)
+                async for earlier in iterate_in_threadpool(missed):
+                    yield earlier
+                after = None
+            yield frames
+    finally:
+        with _lock:
+            audience.discard(client)
+
+
+def stream(job: Job, after: int | None) -> Response:
+    """A snapshot and what follows it or, given `after`, the events since that one."""
+    if after is not None and job.status != "running" and after >= events.position(job.id):
+        return Response(status_code=204)  # which tells an EventSource not to reconnect
+    return EventSourceResponse(
+        _follow((job.id, language()), after),
+        ping=KEEPALIVE_SECONDS,
+        ping_message_factory=lambda: ServerSentEvent(comment="keepalive", sep="\n"),
+        send_timeout=_STALLED_SECONDS,
+    )
