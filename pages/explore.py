@@ -1,7 +1,3 @@
-import streamlit as st
-from arena_core.ui import browser
+from arena_core.ui import explore
 
-st.title("explore")
-st.text(str(browser.key()))
-if st.button("x"):
-    browser.remember("key", "abc")
+explore.show()

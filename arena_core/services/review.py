@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from hashlib import blake2b
-from typing import cast
+from typing import Any, cast
 
 from arena_core.domain.base import Model, Text
 from arena_core.domain.scenario import Scenario
@@ -68,11 +68,11 @@ def remove_override(cell: Cell) -> None:
 
 def _save(cell: Cell, verdict: Verdict, note: str, *, blind: bool) -> None:
     said = _Said.parse({"verdict": verdict, "note": note.strip()})
-    key = dict(zip(("run_id", "scenario", "contestant_id"), cell, strict=True))
+    key: dict[str, Any] = dict(zip(("run_id", "scenario", "contestant_id"), cell, strict=True))
     with writing() as db:
         if not db.get(Answer, cell):
             raise NotFound(_("That answer does not exist. Its run may have been deleted."))
-        if blind and db.get(Review, (*cell, True)):
+        if db.get(Review, (*cell, blind)) is not None and blind:
             raise Conflict(_("Someone has just labelled that answer. Here is the next one."))
         db.merge(Review(**key, blind=blind, verdict=said.verdict, note=said.note or None))
 

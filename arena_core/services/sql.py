@@ -125,7 +125,7 @@ def saved() -> dict[str, str]:
 def save(name: str, sql: str, *, replace: bool = False) -> None:
     wanted = _Query.parse({"name": name, "sql": sql})
     with writing() as db:
-        if not replace and db.get(SavedQuery, wanted.name):
+        if db.get(SavedQuery, wanted.name) is not None and not replace:
             raise Conflict(
                 _('A query named "{name}" exists. Replace it or change the name.', name=wanted.name)
             )

@@ -10,6 +10,7 @@ from arena_core.scoring.calibration import ENOUGH_LABELS, GOOD_LABELS, Agreement
 from arena_core.services import review
 from arena_core.services.jobs import Job
 from arena_core.ui.session import guarded
+from arena_core.ui.table import NOTHING, percent, signed
 from arena_core.ui.text import verbatim
 
 _ICONS = {"resolve": "check_circle", "parcial": "contrast", "nao": "cancel"}
@@ -144,13 +145,12 @@ def _agreement(found: Agreement) -> None:
     exact, bias, kappa = st.columns(3)
     exact.metric(
         _("Same verdict"),
-        f"{number(100 * found.exact)}%",
+        percent(found.exact),
         help=_("The share of your blind labels on which the judge said exactly the same."),
     )
-    points = round(found.bias, 1) or 0
     bias.metric(
         _("Judge's bias, in points"),
-        "+" * (points > 0) + number(points, 1),
+        signed(round(found.bias, 1) or 0),
         help=_(
             "The judge's mean score minus yours, from 0 to 100. Above zero the judge is more "
             "lenient than you; below zero, stricter."
@@ -158,7 +158,7 @@ def _agreement(found: Agreement) -> None:
     )
     kappa.metric(
         _("Weighted kappa"),
-        "–" if found.kappa is None else number(found.kappa, 2),
+        NOTHING if found.kappa is None else number(found.kappa, 2),
         help=_(
             "Agreement beyond chance: 1 is perfect, 0 is what guessing gives, and a near miss "
             "counts half. It reads low when nearly all answers deserve the same verdict, so "
@@ -185,7 +185,7 @@ def _swaps(swaps: Swaps) -> None:
         return
     st.metric(
         _("Changed its mind when the order was swapped"),
-        f"{number(100 * swaps.changed / swaps.judged)}%",
+        percent(swaps.changed / swaps.judged),
         help=_(
             "In the finals the judge sees each pair of answers twice, in opposite orders. A "
             "steady judge says the same both times. A high share means that the answers are "

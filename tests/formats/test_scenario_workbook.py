@@ -212,3 +212,30 @@ def test_the_grid_skips_blank_rows_and_refuses_one_without_a_question():
 def test_the_grid_refuses_a_check_that_would_not_run():
     with pytest.raises(InvalidInput, match='Line 1: The "python" check is not supported'):
         from_rows([{"question": "a", "__expected1": "python:1"}])
+
+
+def with_part_changed(data, name, old, new):
+    out = BytesIO()
+    with zipfile.ZipFile(BytesIO(data)) as source, zipfile.ZipFile(out, "w") as target:
+        assert old in source.read(name)
+        for part in source.namelist():
+            content = source.read(part)
+            target.writestr(part, content.replace(old, new) if part == name else content)
+    return out.getvalue()
+
+
+def test_a_formula_with_no_saved_result_is_flagged_but_an_empty_result_is_not():
+    data = saved(book_of(["pergunta", "gabarito"], ["Um?", "=1+1"], ["Dois?", '=""']))
+    data = with_part_changed(data, "xl/worksheets/sheet1.xml", b'r="B3"', b'r="B3" t="str"')
+    (note,) = read_scenarios(data, "a.xlsx").notes
+    assert str(note).startswith("Line 2: A formula has no saved result")
+    with pytest.raises(InvalidInput, match="Line 2: A formula has no saved result"):
+        read(book_of(["pergunta"], ["=A9"]))
+
+
+def test_a_damaged_style_prints_nothing(capsys):
+    data = saved(book_of(["pergunta"], ["Um?"]))
+    data = with_part_changed(data, "xl/styles.xml", b'"Normal" xfId="0"', b'"Normal" xfId="9"')
+    with pytest.raises(InvalidInput, match="damaged"):
+        read_scenarios(data, "a.xlsx")
+    assert capsys.readouterr().out == ""

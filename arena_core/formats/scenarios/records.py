@@ -17,7 +17,7 @@ from arena_core.formats.scenarios.columns import (
     is_braced,
     map_columns,
 )
-from arena_core.i18n import N_, _, number
+from arena_core.i18n import N_, _, ngettext, number
 
 # Readers stop here. The slack is for titles, repeats and rows without a question.
 MAX_ROWS = 2 * MAX_SCENARIOS
@@ -70,6 +70,15 @@ def clean(text: str) -> str:
     return join_accents(text).strip()
 
 
+def summary(scenarios: list[Scenario]) -> str:
+    return ngettext(
+        "{n} scenario, {references} with a reference",
+        "{n} scenarios, {references} with a reference",
+        len(scenarios),
+        references=number(sum(bool(one.reference) for one in scenarios)),
+    )
+
+
 def too_many() -> InvalidInput:
     return InvalidInput(
         _("The file is over the limit of {most} scenarios.", most=number(MAX_SCENARIOS))
@@ -106,9 +115,10 @@ def to_scenarios(source: Source, mapping: Mapping[str, str] | None) -> ScenarioF
         notes += [Note(line, remark, source.place) for remark in remarks]
         if len(scenarios) > MAX_SCENARIOS:
             raise too_many()
-    if not scenarios:
-        raise InvalidInput(_("No scenario was found. Each needs a row with a question."))
     notes.sort(key=lambda note: note.line)
+    if not scenarios:
+        message = _("No scenario was found. Each needs a row with a question.")
+        raise InvalidInput(" ".join([message, *map(str, notes[:3])]))
     return ScenarioFile(
         scenarios, columns, notes, source.sheets, source.sheet, source.theme, source.prompt
     )

@@ -10,18 +10,23 @@ from zipfile import ZipFile
 
 from openpyxl import load_workbook
 from openpyxl.cell.read_only import ReadOnlyCell
-from openpyxl.worksheet._reader import WorkSheetParser
+from openpyxl.styles import cell_style
+from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from arena_core.domain.limits import MAX_UNPACKED_BYTES
 from arena_core.errors import InvalidInput
 from arena_core.formats.scenarios.cell_text import cell_text
 from arena_core.formats.scenarios.columns import listed
-from arena_core.formats.scenarios.records import Note, Source, clean, too_many_cells
+from arena_core.formats.scenarios.records import MAX_ROWS, Note, Source, clean, too_many_cells
 from arena_core.formats.scenarios.table import HEADER_ROWS, Row, gather, header_score, to_source
 from arena_core.i18n import _
 
 # Time and memory follow the XML tags, of which a small file can hold tens of millions.
 _MOST_TAGS = 2_000_000
+
+# It prints before failing on a damaged style, which would spoil a command's JSON. Redirecting
+# stdout instead would affect every thread.
+vars(cell_style)["print"] = lambda *_words: None
 
 
 def read_workbook(data: bytes, wanted: str | None) -> Source:
@@ -36,14 +41,14 @@ def read_workbook(data: bytes, wanted: str | None) -> Source:
                 )
                 raise InvalidInput(message)
             name = wanted or max(sheets, key=lambda name: _promise(sheets[name]))
-            rows, hidden = _read_sheet(sheets[name])
+            rows, notes = _read_sheet(sheets[name])
     except InvalidInput:
         raise
     except Exception:  # zipfile, the XML parser and openpyxl each fail in many ways of their own
         raise _not_a_workbook() from None
     source = to_source(rows) if rows else Source([], [])
     source.sheets, source.sheet = list(sheets), name
-    source.notes += [Note(line, _("Hidden in the sheet, but read.")) for line in hidden]
+    source.notes += notes
     if wanted is None and len(sheets) > 1:
         others = listed(other for other in sheets if other != name)
         message = _('Read sheet "{name}" only. Other sheets: {others}.', name=name, others=others)
@@ -78,21 +83,32 @@ def _check_total(size: int) -> None:
 
 def _promise(sheet: Any) -> tuple[bool, bool, bool]:
     """Higher for the sheet to read when the user chose none."""
-    top = list(islice(_rows(sheet, _parser(sheet)), HEADER_ROWS))
+    top = list(islice(_rows(sheet, _Parser(sheet)), HEADER_ROWS))
     return any(header_score(row)[0] for row in top), sheet.sheet_state == "visible", bool(top)
 
 
-def _parser(sheet: Any) -> Any:
+class _Parser(WorkSheetParser):
     """The public reader pads each row out to its last column, and hides merged cells."""
-    book = sheet.parent
-    return WorkSheetParser(
-        sheet._get_source(),
-        sheet._shared_strings,
-        data_only=True,
-        epoch=book.epoch,
-        date_formats=book._date_formats,
-        timedelta_formats=book._timedelta_formats,
-    )
+
+    def __init__(self, sheet: Any) -> None:
+        book = sheet.parent
+        super().__init__(
+            sheet._get_source(),
+            sheet._shared_strings,
+            data_only=True,
+            epoch=book.epoch,
+            date_formats=book._date_formats,
+            timedelta_formats=book._timedelta_formats,
+        )
+        self.uncalculated: set[int] = set()  # lines
+
+    def parse_cell(self, element: Any) -> Any:
+        cell = super().parse_cell(element)
+        # A formula whose saved result is empty text has the type "str".
+        blank = cell["value"] is None and cell["data_type"] != "str"
+        if blank and element.find(FORMULA_TAG) is not None:
+            self.uncalculated.add(cell["row"])
+        return cell
 
 
 def _rows(sheet: Any, parser: Any) -> Iterator[Row]:
@@ -111,9 +127,9 @@ def _rows(sheet: Any, parser: Any) -> Iterator[Row]:
             yield Row(line, cells)
 
 
-def _read_sheet(sheet: Any) -> tuple[list[Row], list[int]]:
-    """The rows, with a cell merged downwards repeated in each, and the lines that are hidden."""
-    parser = _parser(sheet)
+def _read_sheet(sheet: Any) -> tuple[list[Row], list[Note]]:
+    """The rows, with a cell merged downwards repeated in each, and what to flag in them."""
+    parser = _Parser(sheet)
     rows = gather(_rows(sheet, parser))
     lines = [row.line for row in rows]
     for merged in parser.merged_cells.mergeCell if parser.merged_cells else ():
@@ -123,4 +139,7 @@ def _read_sheet(sheet: Any) -> tuple[list[Row], list[int]]:
                 row.cells[column] = text
     _check_total(sum(len(text) for row in rows for text in row.cells.values()))
     shapes = parser.row_dimensions
-    return rows, [n for n in lines if shapes.get(str(n), {}).get("hidden") in ("1", "true")]
+    hidden = [n for n in lines if shapes.get(str(n), {}).get("hidden") in ("1", "true")]
+    blank = _("A formula has no saved result and was read as blank. Save the file again in Excel.")
+    notes = [Note(line, _("Hidden in the sheet, but read.")) for line in hidden]
+    return rows, notes + [Note(line, blank) for line in sorted(parser.uncalculated)[:MAX_ROWS]]

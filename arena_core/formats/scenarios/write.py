@@ -68,6 +68,7 @@ def to_rows(scenarios: Sequence[Scenario]) -> list[dict[str, str | None]]:
 def write_xlsx(scenarios: Sequence[Scenario]) -> bytes:
     import xlsxwriter  # type: ignore[import-untyped, unused-ignore]
 
+    check_fits_xlsx(scenarios)
     rows = to_rows(scenarios)
     file = BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
@@ -77,27 +78,31 @@ def write_xlsx(scenarios: Sequence[Scenario]) -> bytes:
         bold = book.add_format({"bold": True})
         sheet.freeze_panes(1, 0)
         for column, key in enumerate(rows[0] if rows else ["question"]):
-            header = _(FIELD_LABELS[key]) if key in FIELD_LABELS else key
             sheet.set_column(column, column, 45 if column < 4 else 20, text)
-            sheet.write_string(0, column, header, bold)
+            sheet.write_string(0, column, header_of(key), bold)
             for n, row in enumerate(rows, 1):
                 if (value := row[key]) is not None:
-                    _check_fits(value, n, header)
                     sheet.write_string(n, column, excel_text(value), text)
     return file.getvalue()
 
 
-def _check_fits(value: str, n: int, header: str) -> None:
-    if not fits_excel(value):
-        raise InvalidInput(
-            _(
-                'Scenario {n}: "{column}" is over the {most} characters that an Excel cell holds.'
-                " Download the scenarios as a pack (JSON) instead.",
-                n=n,
-                column=header,
-                most=number(EXCEL_CELL_CHARS),
+def header_of(key: str) -> str:
+    """What heads a column of `to_rows`, in the reader's language."""
+    return _(FIELD_LABELS[key]) if key in FIELD_LABELS else key
+
+
+def check_fits_xlsx(scenarios: Sequence[Scenario]) -> None:
+    for n, row in enumerate(to_rows(scenarios), 1):
+        if key := next((key for key, text in row.items() if text and not fits_excel(text)), None):
+            raise InvalidInput(
+                _(
+                    'Scenario {n}: "{column}" is over the {most} characters that an Excel cell'
+                    " holds. Download the scenarios as a pack (JSON) instead.",
+                    n=n,
+                    column=header_of(key),
+                    most=number(EXCEL_CELL_CHARS),
+                )
             )
-        )
 
 
 def template_xlsx() -> bytes:

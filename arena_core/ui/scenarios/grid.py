@@ -7,8 +7,9 @@ import pandas as pd
 import streamlit as st
 
 from arena_core.domain.scenario import Scenario
-from arena_core.formats.scenarios import FIELD_LABELS, from_rows, to_rows
+from arena_core.formats.scenarios import from_rows, to_rows
 from arena_core.formats.scenarios.columns import ORIGIN
+from arena_core.formats.scenarios.write import header_of
 from arena_core.i18n import _
 
 _CHECK = "__expected"
@@ -21,9 +22,9 @@ def _frame(scenarios: Sequence[Scenario]) -> pd.DataFrame:
 def _columns(frame: pd.DataFrame) -> dict[str, Any]:
     config: dict[str, Any] = {ORIGIN: None}
     for name in frame.columns.drop(ORIGIN, errors="ignore"):
-        label, help = _(FIELD_LABELS[name]) if name in FIELD_LABELS else name, None
+        label, help = header_of(name), None
         if name.startswith(_CHECK):
-            label = f"{_('Check')} {name.removeprefix(_CHECK)}"
+            label = _("Check {n}", n=name.removeprefix(_CHECK))
             help = _("A free test of the answer, such as `contains:30 days` or `is-json`.")
         width = {"question": 340, "context": 220, "reference": 220, "rubric": 160}.get(name)
         config[name] = st.column_config.TextColumn(label, width=width, help=help)

@@ -20,7 +20,8 @@ from arena_core.formats.scenarios import (
     template_xlsx,
 )
 from arena_core.formats.scenarios.columns import ORIGIN, REPEATABLE
-from arena_core.i18n import _, language, ngettext, number
+from arena_core.formats.scenarios.records import summary
+from arena_core.i18n import _, language, ngettext
 from arena_core.ui.scenarios import grid
 from arena_core.ui.session import guarded, later
 from arena_core.ui.text import plain
@@ -119,15 +120,6 @@ def from_paste(key: str) -> list[Scenario] | None:
     if held not in st.session_state or st.session_state[held].name != text:
         st.session_state[held] = _Reading(text, partial(read_pasted, text))
     return _show(st.session_state[held])
-
-
-def summary(scenarios: list[Scenario]) -> str:
-    return ngettext(
-        "{n} scenario, {references} with a reference",
-        "{n} scenarios, {references} with a reference",
-        len(scenarios),
-        references=number(sum(bool(one.reference) for one in scenarios)),
-    )
 
 
 def _show(reading: _Reading) -> list[Scenario] | None:

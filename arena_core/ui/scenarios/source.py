@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from arena_core.domain.scenario import Scenario
+from arena_core.formats.scenarios.records import summary
 from arena_core.i18n import _
 from arena_core.services import scenario_sets
 from arena_core.services.jobs import Job
@@ -56,7 +57,7 @@ def _from_set(key: str) -> list[Scenario] | None:
     if chosen not in names:
         return None
     scenarios = scenario_sets.get(chosen).scenarios
-    st.caption(intake.summary(scenarios))
+    st.caption(summary(scenarios))
     grid.preview(scenarios)
     return scenarios
 
@@ -75,5 +76,5 @@ def save_as_set_button(job: Job) -> None:
     with st.popover(_("Save scenarios as a set"), icon=":material/table_view:"):
         st.caption(_("They are saved with their references, to edit and to use again."))
         if made := save_form(f"set_of_{job.id}", job.name, lambda: scenario_sets.of_job(job.id)):
-            st.success(intake.summary(made.scenarios), icon=":material/check_circle:")
+            st.success(summary(made.scenarios), icon=":material/check_circle:")
             st.page_link("pages/scenarios.py", label=plain(made.name), query_params={"id": made.id})

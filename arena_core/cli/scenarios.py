@@ -1,0 +1,177 @@
+"""arena scenarios."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from arena_core.cli import output, parsing
+from arena_core.errors import NotFound, UsageError
+from arena_core.formats.scenarios import (
+    FIELD_LABELS,
+    ScenarioFile,
+    read_scenarios,
+    template_xlsx,
+    write_pack,
+    write_xlsx,
+)
+from arena_core.formats.scenarios.records import summary
+from arena_core.i18n import _, number
+from arena_core.services import scenario_sets
+
+_ROWS_SHOWN, _CELL_CHARS = 10, 60
+
+_sheet = click.option("--sheet", metavar="NAME", help=_("The sheet of that workbook."))
+_map = click.option(
+    "--map",
+    "pairs",
+    multiple=True,
+    metavar="COLUMN=FIELD",
+    help=_("What a column holds: {fields}.", fields=", ".join(FIELD_LABELS)),
+)
+_out = click.option("-o", "--out", required=True, metavar="FILE", help=_("The file to write."))
+
+
+@click.group(
+    cls=parsing.Group,
+    epilog=parsing.examples(
+        "arena scenarios preview casos.xlsx --map Mensagem=question",
+        'arena scenarios save "SAC" casos.xlsx',
+        'arena scenarios export "SAC" -o sac.json',
+    ),
+)
+def scenarios() -> None:
+    pass
+
+
+def _row(one: scenario_sets.Summary) -> dict[str, Any]:
+    return {"id": one.id, "name": one.name, "size": one.size, "updatedAt": one.updated_at}
+
+
+def _read(file: str, sheet: str | None, pairs: Sequence[str]) -> ScenarioFile:
+    if not all("=" in pair for pair in pairs):
+        raise UsageError(_("--map takes COLUMN=FIELD, as in Mensagem=question."))
+    mapping = dict(pair.rsplit("=", 1) for pair in pairs)
+    return read_scenarios(output.read_file(file), file, sheet=sheet, mapping=mapping)
+
+
+def _short(text: str) -> str:
+    return " ".join(text[:_CELL_CHARS].split()) + "…" * (len(text) > _CELL_CHARS)
+
+
+def _suffix(path: str, *allowed: str) -> str:
+    if (suffix := Path(path).suffix.lower()) not in allowed:
+        raise UsageError(_("The file's name must end in: {endings}.", endings=", ".join(allowed)))
+    return suffix
+
+
+@scenarios.command("list", help=_("List the saved sets."))
+def list_sets() -> None:
+    sets = scenario_sets.listing()
+
+    def show() -> None:
+        if not sets:
+            output.note(_("No set is saved yet. Try: arena scenarios save NAME FILE"))
+            return
+        rows = [(one.name, number(one.size), one.updated_at[:10]) for one in sets]
+        output.table([_("Name"), _("Scenarios"), _("Changed")], rows, right=[1])
+
+    output.result({"sets": list(map(_row, sets))}, show)
+
+
+@scenarios.command(help=_("Show how a file is read. It costs nothing."))
+@click.argument("file")
+@_sheet
+@_map
+def preview(file: str, sheet: str | None, pairs: tuple[str, ...]) -> None:
+    found = _read(file, sheet, pairs)
+
+    def show() -> None:
+        output.say(summary(found.scenarios), bold=True)
+        for column in found.columns:
+            output.say(f"  {column.name} → {_(FIELD_LABELS[column.field])}")
+        output.say()
+        rows = (
+            [_short(text or "") for text in (one.question, one.product_context, one.reference)]
+            for one in found.scenarios[:_ROWS_SHOWN]
+        )
+        output.table([_("Question"), _("Context"), _("Reference")], rows)
+        if len(found.scenarios) > _ROWS_SHOWN:
+            output.note(_("These are the first {n}; --json gives them all.", n=_ROWS_SHOWN))
+        for note in found.notes:
+            output.say(str(note), fg="yellow")
+
+    data = {
+        "scenarios": [one.wire() for one in found.scenarios],
+        "columns": list(map(asdict, found.columns)),
+        "notes": [{"line": note.line, "message": note.message} for note in found.notes],
+        "sheets": found.sheets,
+        "sheet": found.sheet,
+    }
+    output.result(data, show)
+
+
+@scenarios.command(help=_("Save a file's scenarios, or a run's, as a set."))
+@click.argument("name")
+@click.argument("file", required=False)
+@click.option("--run", metavar="ID", help=_("A run or a training, instead of a file."))
+@click.option("--replace", is_flag=True, help=_("Overwrite a set with that name."))
+@_sheet
+@_map
+def save(
+    name: str,
+    file: str | None,
+    run: str | None,
+    replace: bool,
+    sheet: str | None,
+    pairs: tuple[str, ...],
+) -> None:
+    if file and not run:
+        read = _read(file, sheet, pairs)
+        found = read.scenarios
+        for note in read.notes:
+            output.warn(str(note))
+    elif run and not file:
+        found = scenario_sets.of_job(run)
+    else:
+        raise UsageError(_("Give either a file or --run ID."))
+    old = None
+    with suppress(NotFound):
+        old = scenario_sets.get(name) if replace else None
+    made = scenario_sets.update(old, found) if old else scenario_sets.create(name, found)
+    output.result({"set": _row(made)}, _("Saved: {summary}.", summary=summary(found)))
+
+
+@scenarios.command(help=_("Write a set as .xlsx, or as a .json pack."))
+@click.argument("name")
+@_out
+def export(name: str, out: str) -> None:
+    as_pack = _suffix(out, ".xlsx", ".json") == ".json"
+    one = scenario_sets.get(name)
+    data = write_pack(one.scenarios, one.name) if as_pack else write_xlsx(one.scenarios)
+    output.write_file(out, data)
+
+
+@scenarios.command(help=_("Delete a set. Past runs keep their copy."))
+@click.argument("name")
+@click.option("-y", "--yes", is_flag=True, help=_("Do not ask."))
+def delete(name: str, yes: bool) -> None:
+    one = scenario_sets.get(name)
+    if not yes and output.attended():
+        output.confirm(_('Delete the set "{name}"?', name=output.clean(one.name)))
+    elif not yes:
+        raise UsageError(_("Deleting a set cannot be undone. Add --yes to do it."))
+    scenario_sets.delete(one.id)
+    output.result({"deleted": _row(one)}, _("The set was deleted."))
+
+
+@scenarios.command(help=_("Write a workbook to fill in."))
+@_out
+def template(out: str) -> None:
+    _suffix(out, ".xlsx")
+    if Path(out).exists():
+        raise UsageError(_("{path} already exists. Choose another name.", path=out))
+    output.write_file(out, template_xlsx())

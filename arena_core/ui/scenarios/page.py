@@ -1,0 +1,156 @@
+"""The Scenarios page: the saved sets, and one of them open for editing."""
+
+from functools import partial
+from typing import NoReturn
+
+import streamlit as st
+
+from arena_core.errors import NotFound
+from arena_core.formats.scenarios import pack_filename, write_pack, write_xlsx
+from arena_core.formats.scenarios.records import summary
+from arena_core.formats.scenarios.write import check_fits_xlsx
+from arena_core.i18n import _, ngettext
+from arena_core.services import scenario_sets
+from arena_core.services.scenario_sets import SavedSet
+from arena_core.ui.scenarios import grid, intake
+from arena_core.ui.scenarios.source import save_form, scenario_source
+from arena_core.ui.session import guarded, later
+from arena_core.ui.text import plain, when
+from arena_core.ui.wizard.entry import open_wizard_with
+
+_PAGE = "pages/scenarios.py"
+_SEEN = "set_seen"  # the set as it was when the editing began
+_NEW = "new_set"
+
+
+def show() -> None:
+    if id := st.query_params.get("id"):
+        st.page_link(_PAGE, label=_("All sets"), icon=":material/arrow_back:")
+        _one_set(id)
+        return
+    st.title(_("Scenarios"))
+    st.caption(_("Keep your real cases here, and test every model and prompt against them."))
+    sets = scenario_sets.listing()
+    with st.expander(_("New set"), expanded=not sets, icon=":material/add:"):
+        _new_set()
+    for one in sets:
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            with st.container(gap=None):
+                st.markdown(f"**{plain(one.name)}**")
+                st.caption(_about(one))
+            if st.button(_("Open"), key=f"open_{one.id}", icon=":material/edit:"):
+                _open(one.id)
+            if st.button(_("Use in a new run"), key=f"use_{one.id}", icon=":material/play_arrow:"):
+                open_wizard_with(scenario_set_id=one.id)
+
+
+def _about(one: scenario_sets.Summary) -> str:
+    size = ngettext("{n} scenario", "{n} scenarios", one.size)
+    return _("{size} · changed {when}", size=size, when=when(one.updated_at))
+
+
+def _open(id: str | None) -> NoReturn:
+    st.switch_page(_PAGE, query_params={"id": id} if id else {})
+
+
+def _new_set() -> None:
+    # A new key after each save leaves the form empty for the next set.
+    key = f"{_NEW}_{st.session_state.setdefault(_NEW, 0)}"
+    scenarios = scenario_source(key, saved=False)
+    if scenarios and (made := save_form(f"{key}_form", "", lambda: scenarios)):
+        st.session_state[_NEW] += 1
+        _open(made.id)
+
+
+def _editor_key(seen: SavedSet) -> str:
+    return f"set_grid_{seen.id}_{seen.updated_at}_{st.session_state.get('set_discards', 0)}"
+
+
+def _has_edits(seen: SavedSet) -> bool:
+    return any(st.session_state.get(_editor_key(seen), {}).values())
+
+
+def _discard() -> None:
+    st.session_state["set_discards"] = st.session_state.get("set_discards", 0) + 1
+
+
+def _one_set(id: str) -> None:
+    seen: SavedSet | None = st.session_state.get(_SEEN)
+    editing = seen is not None and seen.id == id and _has_edits(seen)
+    try:
+        current = scenario_sets.get(id)
+    except NotFound:
+        if not (seen and editing):
+            raise
+        current = seen  # deleted meanwhile: the edits can still be saved as a copy
+    if not (seen and editing):
+        seen = st.session_state[_SEEN] = current
+
+    st.title(plain(current.name), anchor=False)
+    st.caption(_about(current))
+    with st.container(horizontal=True):
+        _actions(current, editing)
+    frame = grid.editor(seen.scenarios, _editor_key(seen))
+    st.caption(
+        _(
+            "Double-click a cell to change it. Add a scenario in the last row; to delete some, "
+            "tick them on the left and press Delete. Past runs never change."
+        )
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        # Never disabled: the click that leaves a cell is the one that reports its edit.
+        saving = st.button(
+            _("Save changes"), type="primary" if editing else "secondary", key="set_save"
+        )
+        with st.popover(_("Save as a copy")):
+            if made := save_form("set_copy", "", partial(grid.edited_scenarios, frame)):
+                _open(made.id)
+        if editing:
+            st.button(_("Discard changes"), type="tertiary", on_click=_discard, key="set_discard")
+            st.badge(_("Not saved yet"), color="orange")
+    if saving and editing:
+        scenarios = grid.edited_scenarios(frame)
+        scenario_sets.update(seen, scenarios)
+        _discard()
+        st.toast(_("Saved: {summary}.", summary=summary(scenarios)))
+        st.rerun()
+
+
+def _actions(one: SavedSet, editing: bool) -> None:
+    unsaved = _("Save or discard your changes first.") if editing else None
+    if st.button(
+        _("Use in a new run"),
+        type="primary",
+        icon=":material/play_arrow:",
+        disabled=editing,
+        help=unsaved,
+        key="set_use",
+    ):
+        open_wizard_with(scenario_set_id=one.id)
+    with st.popover(_("Download"), icon=":material/download:", disabled=editing, help=unsaved):
+        _downloads(one)
+    with st.popover(_("Rename"), icon=":material/edit:"), st.form("set_rename", border=False):
+        name = st.text_input(_("Name of the set"), one.name, max_chars=200)
+        if st.form_submit_button(_("Rename"), key="set_rename_save"):
+            with guarded():
+                scenario_sets.rename(one.id, name)
+                st.rerun()
+    with st.popover(_("Delete"), icon=":material/delete:"):
+        st.write(_("Delete this set for everyone? It cannot be undone. Past runs keep their copy."))
+        if st.button(_("Delete the set"), type="primary", key="set_delete"):
+            scenario_sets.delete(one.id)
+            del st.session_state[_SEEN]
+            _open(None)
+
+
+def _downloads(one: SavedSet) -> None:
+    name = pack_filename(one.name)
+    with guarded():
+        check_fits_xlsx(one.scenarios)  # an error in a deferred download would not be shown
+        workbook = later(partial(write_xlsx, one.scenarios))
+        sheet_name = name.removesuffix(".json") + ".xlsx"
+        st.download_button(
+            _("Spreadsheet (XLSX)"), workbook, sheet_name, intake.XLSX, on_click="ignore"
+        )
+    pack = partial(write_pack, one.scenarios, one.name)
+    st.download_button(_("Pack (JSON)"), pack, name, "application/json", on_click="ignore")
