@@ -1,17 +1,16 @@
 """Runs and trainings as JSON records, in the shape that Prompt Builder's clients read."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
-from sqlmodel import Session, col, select
+from pydantic_core import to_json
+from sqlmodel import Session
 
 from arena_core.formats import sentences
 from arena_core.formats.stages import Json, compact, stage
 from arena_core.scoring.decision import Decision, comparison
 from arena_core.scoring.results import Results
 from arena_core.scoring.training import HOLDOUT_CONTROL
-from arena_core.store import costs, jobs, sheets, trainings
+from arena_core.store import bulk, costs, jobs, sheets, trainings
 from arena_core.store.costs import Costs
 from arena_core.store.reports import RunReport, run_report
 from arena_core.store.tables import Answer, Duel, Job
@@ -85,11 +84,14 @@ def decision(found: Decision | None) -> Json | None:
 
 
 def standings(results: Results) -> list[Json] | None:
+    """With no base prompt in the field, the first contestant is the control."""
+    bases = [id for id, one in results.contestants.items() if one.is_original]
+    control = next(iter(bases or results.contestants), None)
     return [
         {
             "id": row.id,
             "label": results.contestants[row.id].label,
-            "isControl": bool(results.contestants[row.id].is_original),
+            "isControl": row.id == control,
             **{name: getattr(row, name) for name in ("points", "wins", "ties", "losses")},
             "winRate": row.win_rate,
         }
@@ -125,24 +127,14 @@ def scoreboard(results: Results) -> dict[str, float]:
     return {row.id: row.points for row in results.points}
 
 
-def _by_scenario(
-    db: Session, table: type[Answer] | type[Duel], run_id: str
-) -> dict[int, list[Any]]:
-    # Rows and not ORM objects, which would take several times the memory.
-    columns = select(table).where(col(table.run_id) == run_id)
-    found = defaultdict(list)
-    for row in db.connection().execute(columns):
-        found[row.scenario].append(row)
-    return found
-
-
-def run_record(db: Session, job: Job) -> Json:
+def _run_record(db: Session, job: Job) -> Json:
+    """Its stages are read as they are iterated."""
     inputs = jobs.inputs(db, job)
     report = run_report(db, job)
     if inputs.snapshot:
         return inputs.snapshot | compact(status=job.status, decision=decision(report.decision))
     results = report.results
-    answers, duels = _by_scenario(db, Answer, job.id), _by_scenario(db, Duel, job.id)
+    answers, duels = bulk.by_scenario(db, Answer, job.id), bulk.by_scenario(db, Duel, job.id)
     result = run_result(report)
     del result["runId"]
     earlier = [run.id for run in jobs.runs_of(db, job.session_id)] if job.session_id else [job.id]
@@ -150,10 +142,10 @@ def run_record(db: Session, job: Job) -> Json:
         _common(job, report.costs, {**(inputs.config or {}), "mode": job.mode}) | result,
         mode=job.mode,
         contestants=[contestant.wire() for contestant in results.contestants.values()],
-        stages=[
-            stage(row, answers[row.position], duels[row.position], results.sheet)
+        stages=(
+            stage(row, answers(row.position), duels(row.position), results.sheet)
             for row in sheets.scenario_rows(db, job.id)
-        ],
+        ),
         scoreboard=scoreboard(results),
         costByContestant={entry.contestant.id: entry.cost_usd for entry in results.leaderboard},
         finalists=results.sheet.finalists or None,
@@ -260,4 +252,12 @@ def training_record(db: Session, job: Job) -> Json:
 
 
 def record(db: Session, job: Job) -> Json:
-    return (training_record if job.kind == "training" else run_record)(db, job)
+    if job.kind == "training":
+        return training_record(db, job)
+    found = _run_record(db, job)
+    return found | {"stages": list(found["stages"])}
+
+
+def record_bytes(db: Session, job: Job) -> bytes:
+    """The same as JSON, in a fraction of the memory."""
+    return to_json((training_record if job.kind == "training" else _run_record)(db, job))

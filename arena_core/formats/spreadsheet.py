@@ -1,10 +1,13 @@
 """What spreadsheets need of a cell, and CSV that they cannot take for formulas."""
 
+import codecs
 import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from itertools import chain
+from types import SimpleNamespace
 
 from arena_core.i18n import _, language, number
 
@@ -26,12 +29,13 @@ def csv_bytes(
 ) -> bytes:
     """UTF-8 with commas and LF or, with `excel`, as Excel expects it in the reader's language."""
     delimiter, mark = (";", ",") if excel and language() == "pt" else (",", ".")
+    # With its own CRLF, which is what makes the library quote a cell that holds a lone CR.
+    as_line = csv.writer(SimpleNamespace(write=str), delimiter=delimiter).writerow
     file = io.BytesIO()
-    text = io.TextIOWrapper(file, "utf-8-sig" if excel else "utf-8", newline="")
-    writer = csv.writer(text, delimiter=delimiter, lineterminator="\r\n" if excel else "\n")
-    writer.writerow([_csv_cell(name, mark) for name in columns])
-    writer.writerows([_csv_cell(value, mark) for value in row] for row in rows)
-    text.flush()
+    file.write(codecs.BOM_UTF8 if excel else b"")
+    for row in chain([columns], rows):
+        line = as_line([_csv_cell(value, mark) for value in row])
+        file.write((line if excel else line.removesuffix("\r\n") + "\n").encode())
     return file.getvalue()
 
 

@@ -1,15 +1,15 @@
 """A run or a training as a file."""
 
-import json
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from arena_core.errors import Conflict, UsageError
+from arena_core.formats import records
 from arena_core.formats.exports import answers_csv, material, report, workbook
 from arena_core.formats.exports.material import Material
 from arena_core.formats.scenarios import pack_filename, write_pack
 from arena_core.i18n import _
-from arena_core.services import jobs, results, review
+from arena_core.services import jobs, review
 from arena_core.store import preferences
 from arena_core.store.database import reading
 
@@ -31,6 +31,12 @@ class Export:
     data: bytes
 
 
+def filename(job: jobs.Job, kind: Kind) -> str:
+    if kind == "pack":
+        return pack_filename(job.theme)
+    return f"{'session' if job.kind == 'training' else 'run'}-{job.id}.{kind}"
+
+
 def export(id: str, kind: Kind, *, excel: bool = False) -> Export:
     """`excel` makes a CSV for the reader's Excel, and not for a program."""
     if kind not in MEDIA_TYPES:
@@ -38,18 +44,17 @@ def export(id: str, kind: Kind, *, excel: bool = False) -> Export:
     job = jobs.get(id)
     if job.kind != "training":
         job = jobs.get(job.id, "run")
-    name = f"{'session' if job.kind == 'training' else 'run'}-{job.id}.{kind}"
-    if kind == "json":
-        data = json.dumps(results.record(job.id), ensure_ascii=False).encode()
-        return Export(name, MEDIA_TYPES[kind], data)
+    name = filename(job, kind)
     with reading() as db:
-        found = material.read(db, job)
-    if kind == "pack":
-        name, data = pack_filename(job.theme), _pack(found)
-    elif kind == "csv":
-        data = answers_csv.write(found, excel=excel)
-    else:
-        data = (workbook if kind == "xlsx" else report).write(_for_readers(found))
+        if kind == "json":
+            data = records.record_bytes(db, job)
+        elif kind == "pack":
+            name, data = pack_filename(job.theme), _pack(material.read(db, job))
+        elif kind == "csv":
+            data = answers_csv.write(material.read(db, job), excel=excel)
+        else:
+            writer = workbook if kind == "xlsx" else report
+            data = writer.write(_for_readers(material.read(db, job)))
     return Export(name, MEDIA_TYPES[kind], data)
 
 

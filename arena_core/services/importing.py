@@ -83,8 +83,8 @@ def _store(db: Session, record: shapes.Record, raw: dict[str, Any]) -> bool:
     elif isinstance(record, shapes.Session):
         _add_session(db, record)
     db.flush()
-    for changed in filter(None, (job, job.session_id and db.get(Job, job.session_id))):
-        db.connection().execute(summaries.refresh(db, changed))
+    for id in filter(None, (job.id, job.session_id)):
+        db.connection().execute(summaries.refresh(db, db.get_one(Job, id)))
     return True
 
 

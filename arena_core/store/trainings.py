@@ -55,7 +55,8 @@ class Training:
 
 def training(db: Session, job: Job) -> Training:
     choices, runs = jobs.choices(db, job.id), jobs.runs_of(db, job.id)
-    last = runs[-1] if runs and db.get(ContestantRow, (runs[-1].id, HOLDOUT_CHAMPION)) else None
+    champion = db.get(ContestantRow, (runs[-1].id, HOLDOUT_CHAMPION)) if runs else None
+    last = runs[-1] if champion else None
     read = last and last.status == "finished"
     holdout = read_holdout(reports.results_of(db, last)) if last and read else None
     done = rounds(choices)

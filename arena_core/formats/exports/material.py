@@ -1,14 +1,14 @@
 """All that an export draws on, read from one view of the database."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session
 
 from arena_core.domain.contestant import Contestant
 from arena_core.domain.scenario import Scenario
-from arena_core.store import costs, jobs, sheets, trainings
+from arena_core.store import bulk, costs, jobs, sheets, trainings
 from arena_core.store.costs import Costs
 from arena_core.store.reports import RunReport, run_report
 from arena_core.store.tables import Answer, Job, Review
@@ -19,16 +19,18 @@ from arena_core.store.trainings import Training
 class Run:
     report: RunReport
     scenarios: dict[int, Scenario]
-    answers: Sequence[Answer]
+    answers_to: Callable[[int], Sequence[Answer]]  # usable while the database view is open
     overrides: Mapping[tuple[int, str], Review] = field(default_factory=dict)
 
     def lines(self) -> Iterator[tuple[Answer, Scenario, Contestant, int | None]]:
         """Each answer with its scenario, its contestant and its place."""
         results = self.report.results
-        for answer in self.answers:
-            at, id = answer.scenario, answer.contestant_id
-            placing = results.placings.get(at, {}).get(id)
-            yield answer, self.scenarios[at], results.contestants[id], placing and placing.place
+        for at, scenario in self.scenarios.items():
+            answers = {one.contestant_id: one for one in self.answers_to(at)}
+            places = {id: one.place for id, one in results.placings.get(at, {}).items()}
+            for id, contestant in results.contestants.items():
+                if id in answers:
+                    yield answers[id], scenario, contestant, places.get(id)
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,10 @@ class Material:
     reviewed: RunReport | None = None  # a run's results with people's overrides
 
     @property
+    def answer_count(self) -> int:
+        return sum(len(run.report.results.sheet.cells) for run in self.runs)
+
+    @property
     def deciding(self) -> Run | None:
         """The run that the recommendation rests on: a training's is its holdout."""
         job = self.training.holdout_run if self.training else self.job
@@ -50,12 +56,8 @@ class Material:
 
 
 def _run(db: Session, job: Job) -> Run:
-    report = run_report(db, job)
-    # Rows and not ORM objects, which would take several times as long.
-    rows = db.connection().execute(select(Answer).where(col(Answer.run_id) == job.id)).all()
-    seat = {id: n for n, id in enumerate(report.results.contestants)}
-    answers = sorted(rows, key=lambda row: (row.scenario, seat[row.contestant_id]))
-    return Run(report, sheets.scenarios(db, job.id), cast(list[Answer], answers))
+    answers = bulk.by_scenario(db, Answer, job.id)
+    return Run(run_report(db, job), sheets.scenarios(db, job.id), answers)
 
 
 def read(db: Session, job: Job) -> Material:

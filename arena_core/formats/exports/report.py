@@ -63,8 +63,9 @@ def _featured(material: Material, run: Run) -> str | None:
 
 
 def _worst(run: Run, id: str | None) -> list[dict[str, Any]]:
-    poor = [one for one in run.answers if one.verdict in ("nao", "parcial")]
-    own = sorted((one for one in poor if one.contestant_id == id), key=lambda a: a.verdict != "nao")
+    cells = run.report.results.sheet.cells
+    poor = [one for one in cells if one.contestant == id and one.verdict in ("nao", "parcial")]
+    worst = sorted(poor, key=lambda one: (one.verdict != "nao", one.scenario))[:_WORST_SHOWN]
     return [
         {
             "answer": one,
@@ -72,7 +73,9 @@ def _worst(run: Run, id: str | None) -> list[dict[str, Any]]:
             "reason": sentences.reason(one),
             "review": run.overrides.get((one.scenario, one.contestant_id)),
         }
-        for one in own[:_WORST_SHOWN]
+        for cell in worst
+        for one in run.answers_to(cell.scenario)
+        if one.contestant_id == id
     ]
 
 
@@ -91,10 +94,9 @@ def _results(material: Material, run: Run) -> dict[str, Any]:
 def _figures(material: Material) -> list[tuple[str, str, str]]:
     """The few numbers under the recommendation: name, value and a small note."""
     usd, rate = material.costs.total_usd, material.brl_rate
-    answers = sum(len(run.answers) for run in material.runs)
     found = [
         (_("Scenarios"), number(len(material.scenarios)), ""),
-        (_("Answers"), number(answers), ""),
+        (_("Answers"), number(material.answer_count), ""),
         (_("Total billed"), money(usd), money(usd * rate, "R$") if rate else ""),
     ]
     if run := material.deciding:

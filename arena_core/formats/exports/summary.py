@@ -44,7 +44,12 @@ def warnings(material: Material) -> list[str]:
 
 
 def _overrides(material: Material) -> list[str]:
-    if not (count := sum(len(run.overrides) for run in material.runs)):
+    count = sum(
+        review.verdict != run.report.results.verdicts[scenario].get(id)
+        for run in material.runs
+        for (scenario, id), review in run.overrides.items()
+    )
+    if not count:
         return []
     said = ngettext(
         "A person overrode {n} verdict. The figures here use the judge's.",

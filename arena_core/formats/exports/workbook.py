@@ -1,12 +1,13 @@
 """The workbook: a summary, every answer and every scenario."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from io import BytesIO
 from typing import Any
 
 from arena_core.domain.verdict import LABEL, VALUE
 from arena_core.formats import sentences
-from arena_core.formats.exports import summary, tables
+from arena_core.formats.exports import long_sheet, summary, tables
 from arena_core.formats.exports.material import Material
 from arena_core.formats.exports.tables import Kind, Table
 from arena_core.formats.scenarios import FIELD_LABELS, to_rows
@@ -56,13 +57,13 @@ class _Sheet:
                     figure(self.row, column, value, styles[column])
             self.row += 1
 
-    def listing(self, table: Table) -> None:
+    def listing(self, table: Table, length: int) -> None:
         """A table that has the sheet to itself."""
         for column, (_name, kind) in enumerate(table.columns):
-            self.sheet.set_column(column, column, 30 if kind == "text" else 12)
+            self.sheet.set_column(column, column, 30 if kind == "text" else 12, self.styles[kind])
         self.table(table)
         self.sheet.freeze_panes(1, 0)
-        self.sheet.autofilter(0, 0, self.row - 1, len(table.columns) - 1)
+        self.sheet.autofilter(0, 0, length, len(table.columns) - 1)
 
 
 def _summary(sheet: _Sheet, material: Material) -> None:
@@ -151,9 +152,14 @@ def write(material: Material) -> bytes:
     import xlsxwriter  # type: ignore[import-untyped, unused-ignore]
 
     file = BytesIO()
+    answers = _answers(material)
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         styles = {name: book.add_format(style) for name, style in _STYLES.items()}
         _summary(_Sheet(book.add_worksheet(_("Summary")), styles), material)
-        for table in (_answers(material), _scenarios(material)):
-            _Sheet(book.add_worksheet(table.title), styles).listing(table)
-    return file.getvalue()
+        for table, length in (
+            (replace(answers, rows=()), material.answer_count),
+            (_scenarios(material), len(material.scenarios)),
+        ):
+            _Sheet(book.add_worksheet(table.title), styles).listing(table, length)
+    indexes = [styles[kind].xf_index for _name, kind in answers.columns]
+    return long_sheet.fill(file.getvalue(), 2, answers.rows, indexes)

@@ -18,8 +18,8 @@ from arena_core.store.recorded import RECORDED
 from arena_core.store.tables import Answer, Choice, ContestantRow, Duel, Job, ScenarioRow
 
 
-def _time(moment: datetime | None) -> str | None:
-    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z") if moment else None
+def _time(moment: datetime) -> str:
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def job(record: Record) -> Job:
@@ -60,7 +60,7 @@ def _contestants(run: Run) -> list[Contestant]:
     return run.contestants or [Contestant(id=id, label=id, model_id=m) for id, m in models.items()]
 
 
-def _check(field: str, ids: Iterable[object], known: Iterable[str] | None = None) -> None:
+def _check(field: str, ids: Iterable[object], known: list[str] | None = None) -> None:
     """Each appears once, and is one of the known contestants."""
     for id, count in Counter(ids).items():
         if count > 1:
@@ -117,7 +117,7 @@ def _answers(run_id: str, stage: Stage) -> Iterator[Answer]:
 
 
 def _scenario(run_id: str, position: int, spec: Scenario | None, **more: Any) -> ScenarioRow:
-    known = {"fingerprint": spec.fingerprint, "spec": spec.wire()} if spec else {}
+    known: dict[str, Any] = {"fingerprint": spec.fingerprint, "spec": spec.wire()} if spec else {}
     return ScenarioRow(run_id=run_id, position=position, **known, **more)
 
 
@@ -142,8 +142,8 @@ def _stage(run_id: str, stage: Stage, ids: list[str]) -> Iterator[SQLModel]:
         stage.spec,
         entrants=ids if stage.responses else None,
         rankings=rankings or None,
-        started_at=_time(stage.started_at),
-        finished_at=_time(stage.finished_at),
+        started_at=stage.started_at and _time(stage.started_at),
+        finished_at=stage.finished_at and _time(stage.finished_at),
         detail=stage.error,
     )
     yield from _answers(run_id, stage)
