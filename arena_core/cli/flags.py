@@ -1,9 +1,8 @@
 """The flags of compare, vary and train, and the config that they describe."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -15,25 +14,7 @@ from arena_core.formats.config_file import read_config
 from arena_core.formats.text import decode
 from arena_core.i18n import _
 
-F = TypeVar("F", bound=Callable[..., Any])
 Flags = dict[str, Any]
-
-NO_LIMIT = math.inf
-
-
-def _budget(_context: click.Context, _flag: click.Parameter, text: str | None) -> float | None:
-    if text is None or text.lower() == "none":
-        return None if text is None else NO_LIMIT
-    try:
-        if 0 < (usd := float(text)) < math.inf:
-            return usd
-    except ValueError:
-        pass
-    raise click.BadParameter(_("give dollars, such as 2.50, or the word none"))
-
-
-def budget_option(help: str) -> Callable[[F], F]:
-    return click.option("--budget", metavar="USD|none", callback=_budget, help=help)
 
 
 def _option(names: str, help: str, metavar: str | None = None, **more: Any) -> click.Option:

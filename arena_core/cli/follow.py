@@ -11,12 +11,11 @@ from arena_core.cli import output, views
 from arena_core.cli.main import INTERRUPTED
 from arena_core.cli.output import options
 from arena_core.errors import Conflict
+from arena_core.formats.events import ndjson
 from arena_core.i18n import _, money
-from arena_core.services import jobs, progress, results
+from arena_core.services import events, jobs, progress, results
 from arena_core.services.gates import Gate
 from arena_core.services.jobs import Job
-
-COMMAND_OF = {"compare": "compare", "variation": "variation", "training": "train"}
 
 GATE_FAILED = 9
 _EXIT_OF_STOP = {"budget": 7, "cancelled": INTERRUPTED, "interrupted": 128 + signal.SIGTERM}
@@ -25,8 +24,9 @@ _TICK_SECONDS = 0.25
 Watcher = Callable[[Job], None]
 
 
-def follow(job: Job, gate: Gate) -> int:
-    watch = _events if options.output_format == "ndjson" else _bar
+def follow(job: Job, gate: Gate | None = None, after: int = 0) -> int:
+    """`after` is the last event from before a resume."""
+    watch = partial(_events, after=after) if options.output_format == "ndjson" else _bar
     output.note(_("Started {id}. Ctrl-C stops it and keeps what was paid for.", id=job.id))
     with _signals() as received, watch(job) as show:
         heeded = 0
@@ -91,16 +91,26 @@ def _bar(job: Job) -> Iterator[Watcher]:
 
 
 @contextmanager
-def _events(job: Job) -> Iterator[Watcher]:
+def _events(job: Job, after: int) -> Iterator[Watcher]:
     name = "sessionId" if job.kind == "training" else "runId"
     output.line({"type": "start", "command": options.command, name: job.id})
-    yield lambda _job: None
+    reader = events.Reader(job.id, after)
+
+    def show(job: Job) -> None:
+        behind = True
+        while behind:
+            batch = reader.read()
+            behind, ended = batch.behind, job.status != "running" and batch.ending
+            for update in [*batch.updates, ended] if ended else batch.updates:
+                output.line(ndjson(update, options.verbose))
+
+    yield show
 
 
-def _conclude(job: Job, gate: Gate) -> int:
+def _conclude(job: Job, gate: Gate | None) -> int:
     data, hint = results.result(job.id), views.resume_hint(job)
     error = jobs.error_of(job)
-    failures = [] if job.stopped_reason else gate.failures(job)
+    failures = gate.failures(job) if gate and not job.stopped_reason else []
     if not error and not failures:
         output.result(data, partial(views.outcome, job))
         if hint:

@@ -8,7 +8,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -114,16 +114,24 @@ def console(stream: TextIO) -> "Console":
 
 
 def table(
-    columns: Sequence[str], rows: Iterable[Sequence[object]], *, right: Iterable[int] = ()
+    columns: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    *,
+    right: Container[int] = (),
+    whole: Container[int] = (),
 ) -> None:
-    """`right` holds the positions of the columns of numbers."""
+    """By position: `right` are the columns of numbers, and `whole` others that must not wrap."""
     from rich import box
     from rich.table import Table
 
-    numeric = set(right)
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for at, name in enumerate(columns):
-        grid.add_column(clean(name), justify="right" if at in numeric else "left", overflow="fold")
+        grid.add_column(
+            clean(name),
+            justify="right" if at in right else "left",
+            overflow="fold",
+            no_wrap=at in right or at in whole,
+        )
     for row in rows:
         grid.add_row(*("" if cell is None else clean(cell) for cell in row))
     console(options.stdout).print(grid)

@@ -1,13 +1,13 @@
 """The commands that start a job, and what is checked before anything is spent."""
 
-from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
 import click
 
 from arena_core.cli import flags, output, parsing, views
-from arena_core.cli.follow import COMMAND_OF, follow
+from arena_core.cli.budget import NO_LIMIT, budget_option, require_budget
+from arena_core.cli.follow import follow
 from arena_core.cli.output import options
 from arena_core.domain.config import Mode, RunConfig
 from arena_core.errors import UsageError
@@ -18,12 +18,7 @@ from arena_core.services import key_file, models, planning, runs
 from arena_core.services.gates import Gate
 from arena_core.services.planning import Plan
 
-
-def require_budget(budget: float | None, model_ids: Iterable[str]) -> None:
-    if budget is None and needs_key(model_ids) and not output.attended():
-        raise UsageError(
-            _("Nobody is watching, so say how much may be spent: --budget USD, or --budget none.")
-        )
+COMMAND_OF = {"compare": "compare", "variation": "variation", "training": "train"}
 
 
 def _plan(config: RunConfig, key: str | None) -> Plan:
@@ -70,7 +65,7 @@ def _start(
     options.command = COMMAND_OF[mode]
     config, key = flags.config_from(mode, setup), key_file.find(options.key)
     if budget is not None:
-        config = config.changed(budget_usd=None if budget == flags.NO_LIMIT else budget)
+        config = config.changed(budget_usd=None if budget == NO_LIMIT else budget)
     if dry_run:
         options.command = f"{config.mode}.dry-run"
         plan = _plan(config, key)
@@ -78,7 +73,8 @@ def _start(
         output.result(data, partial(views.estimate, plan.estimate))
         return 0
     options.command = COMMAND_OF[config.mode]
-    require_budget(budget, config.models)
+    if not output.attended():  # refuse before any network call; a person sees the price first
+        require_budget(budget, config.models)
     plan = _plan(config, key)
     output.note(views.price_range(plan.estimate))
     try:
@@ -87,15 +83,14 @@ def _start(
         # A refused key or an empty balance comes first: raising the budget would not help.
         planning.open_gateway(config.models, key, planning.policy_of(config), plan.estimate.low)
         raise
-    if key and plan.needs_key and budget is None and not config.budget_usd and not yes:
-        output.confirm(_("Start with no budget?"))
+    require_budget(budget, config.models, yes or not key)
     return follow(runs.start(config, key, name=name), Gate(fail_under, fail_on_regression))
 
 
 def _command(mode: Mode, *examples: str) -> click.Command:
     @click.command(params=flags.setup_options(mode), epilog=parsing.examples(*examples))
     @click.option("--name", help=_("A name for the list of runs."))
-    @flags.budget_option(_("The most that may be spent."))
+    @budget_option(_("The most that may be spent."))
     @click.option("--dry-run", is_flag=True, help=_("Show the price and spend nothing."))
     @click.option("-y", "--yes", is_flag=True, help=_("Accept a budget that may run out."))
     @click.option("--force", is_flag=True, help=_("Accept a budget that will run out."))

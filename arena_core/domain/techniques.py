@@ -5,7 +5,7 @@ from functools import cache
 from typing import Literal
 
 from arena_core.domain.base import Model
-from arena_core.i18n import Language
+from arena_core.i18n import Language, language
 from arena_core.resources import DATA
 
 
@@ -16,6 +16,11 @@ class Technique(Model):
     good: dict[Language, str]
     bad: dict[Language, str]
     instruction: str
+
+    def listed(self) -> dict[str, str]:
+        """In the reader's language, and without the instruction."""
+        texts = {field: getattr(self, field)[language()] for field in ("name", "good", "bad")}
+        return {"id": self.id, **texts, "confidence": self.confidence}
 
 
 @cache

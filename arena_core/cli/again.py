@@ -1,0 +1,90 @@
+"""Resuming and extending. They import the engine late, so that reading a run stays quick."""
+
+from functools import partial
+
+import click
+
+from arena_core.cli import output, parsing, views
+from arena_core.cli.budget import NO_LIMIT, budget_option, require_budget
+from arena_core.cli.output import options
+from arena_core.domain.contestant import LEVELS, CompetitorConfig, ManualVariant
+from arena_core.errors import Conflict, UsageError
+from arena_core.i18n import _
+from arena_core.services import jobs
+
+
+@click.command(help=_("Go on, paying only for what is missing."))
+@click.argument("id")
+@budget_option(_("The new total, counting what was spent."))
+@click.option("--retry-errors", is_flag=True, help=_("Also buy failed answers again."))
+def resume(id: str, budget: float | None, retry_errors: bool) -> int:
+    from arena_core.cli.follow import follow
+    from arena_core.services import events, key_file, runs
+
+    after, unlimited = events.position(id), budget == NO_LIMIT
+    job = runs.resume(
+        id,
+        key_file.find(options.key),
+        budget_usd=None if unlimited else budget,
+        no_budget=unlimited,
+        retry_errors=retry_errors,
+    )
+    return follow(job, after=after)
+
+
+@click.command(
+    help=_("Add scenarios or a contestant, paying only for what is new."),
+    epilog=parsing.examples(
+        "arena runs extend 1a2b3c4d --settle --dry-run",
+        "arena runs extend 1a2b3c4d --model demo/thinker --budget 1",
+    ),
+)
+@click.argument("id")
+@click.option("--settle", is_flag=True, help=_("The scenarios that would probably settle it."))
+@click.option("--model", metavar="MODEL", help=_("Another model, for a comparison."))
+@click.option("--temperature", type=float, help=_("Of that model."))
+@click.option("--effort", type=click.Choice(LEVELS), help=_("Of that model."))
+@click.option("--prompt-file", metavar="FILE", help=_("Another prompt, for a prompt test."))
+@budget_option(_("The most that the addition may cost."))
+@click.option("--dry-run", is_flag=True, help=_("Show the price and spend nothing."))
+def extend(
+    id: str,
+    settle: bool,
+    model: str | None,
+    temperature: float | None,
+    effort: str | None,
+    prompt_file: str | None,
+    budget: float | None,
+    dry_run: bool,
+) -> int:
+    from arena_core.cli.flags import variant_from
+    from arena_core.cli.follow import follow
+    from arena_core.services import events, key_file, runs
+
+    if sum(map(bool, (settle, model, prompt_file))) != 1:
+        raise UsageError(_("Give one of --settle, --model and --prompt-file."))
+    id = jobs.get(id, "run").id
+    if settle:
+        if not (offer := runs.settling(id)):
+            raise Conflict(_("More scenarios would not settle this run, or were already added."))
+        (more, price), config, add = offer, runs.config_of(id), partial(runs.settle, id)
+        output.note(_("Scenarios to add: {n}.", n=more))
+    else:
+        settings = {"modelId": model, "temperature": temperature, "reasoningLevel": effort}
+        newcomer: CompetitorConfig | ManualVariant = (
+            ManualVariant.parse(variant_from(prompt_file))
+            if prompt_file
+            else CompetitorConfig.parse(settings)
+        )
+        config, add = runs.with_contestant(id, newcomer), partial(runs.add_contestant, id, newcomer)
+        more, price = 0, runs.price_of(id, config)
+    if dry_run:
+        data = {"runId": id, "moreScenarios": more, "estimate": price.wire()}
+        output.result(data, partial(views.estimate, price))
+        return 0
+    output.note(views.price_range(price))
+    require_budget(budget, config.models)
+    after = events.position(id)
+    return follow(
+        add(key_file.find(options.key), None if budget == NO_LIMIT else budget), after=after
+    )
