@@ -86,4 +86,4 @@ def middleware() -> list[Middleware]:
 
 
 def routes() -> list[BaseRoute]:
-    return [Route(path, api) for path in ("/v1/{rest:path}", "/health")]
+    return [Route(path, api) for path in ("/v1/{rest:path}", "/me/{rest:path}", "/health")]

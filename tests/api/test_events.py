@@ -44,7 +44,8 @@ def test_joining_late_gives_the_same_scoreboards(monkeypatch):
 def test_a_resumed_job_ends_once():
     job = finished(config(stages=12, budgetUsd=0.02))
     lines = [ndjson(one) for one in events.follow(job.id)]
-    assert of_type(lines, "budget.gate")[0]["decision"] == "stop"
+    (gate,) = of_type(lines, "budget.gate")
+    assert gate["decision"] == "stop" and gate["projectedUsd"] > 0
     assert (lines[-1]["status"], lines[-1]["budgetExhausted"]) == ("aborted", True)
     jobs.wait(runs.resume(job.id, no_budget=True).id)
     lines = [ndjson(one) for one in events.follow(job.id)]

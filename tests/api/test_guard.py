@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import AsyncMock
 
 import pytest
 from starlette.applications import Starlette
@@ -6,6 +7,7 @@ from starlette.testclient import TestClient
 
 from arena_core.api import guesses, server
 from arena_core.api.addresses import check_exposure
+from arena_core.api.guard import Guard
 from arena_core.api.login import COOKIE
 from arena_core.errors import UsageError
 from arena_core.settings import settings
@@ -34,6 +36,14 @@ def test_a_connection_to_another_address_needs_a_password():
     app = Starlette(routes=server.routes(), middleware=server.middleware())
     reply = TestClient(app, "http://192.0.2.1").get("/health", headers={"Host": "localhost"})
     assert reply.status_code == 403 and "ARENA_PASSWORD" in reply.json()["error"]
+
+
+async def test_it_does_not_start_on_another_address_without_a_password(monkeypatch):
+    monkeypatch.setattr("streamlit.config.get_option", {"server.address": "0.0.0.0"}.get)
+    send = AsyncMock()
+    await Guard(AsyncMock())({"type": "lifespan"}, AsyncMock(), send)
+    (told,) = send.call_args.args
+    assert told["type"] == "lifespan.startup.failed" and "ARENA_PASSWORD" in told["message"]
 
 
 def test_a_host_name_needs_a_password_or_a_proxy_that_signs_people_in(start_rest, monkeypatch):
