@@ -14,9 +14,15 @@ _CAUTION = 1.1
 class Stop(Exception):
     """The job can go no further. `reason` is a key of domain.stops.REASONS."""
 
-    def __init__(self, reason: str, detail: str | None = None, phase: str | None = None) -> None:
+    def __init__(
+        self,
+        reason: str,
+        detail: str | None = None,
+        phase: str | None = None,
+        needed_usd: float | None = None,  # what did not fit in the budget
+    ) -> None:
         super().__init__(reason)
-        self.reason, self.detail, self.phase = reason, detail, phase
+        self.reason, self.detail, self.phase, self.needed_usd = reason, detail, phase, needed_usd
 
 
 @dataclass(eq=False)

@@ -133,7 +133,7 @@ class Ledger:
         priority = ticket.priority + _VERDICT_LAG * (ask.role == "judge")
         async with self.budget.hold(worst, ticket.priority) as fits:
             if not fits:
-                raise self.stop(Stop("budget", phase=_PHASES[ask.role]))
+                raise self.stop(Stop("budget", phase=_PHASES[ask.role], needed_usd=worst))
             async with self._gateway.slot(request, priority):
                 self._raise_if_stopped()
                 self._seq += 1

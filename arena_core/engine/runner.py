@@ -144,7 +144,9 @@ async def _end(context: Context, ended: dict[str, Any]) -> None:
     context.emit("run.spend", run_id, spentUsd=context.ledger.billed)
     if ended.get("stopped_reason") == "budget":
         left = max(0, context.ledger.budget.left)
-        context.emit("run.budget", run_id, phase=ended["stopped_phase"], remainingUsd=left)
+        stop, phase = context.ledger.stopped, ended["stopped_phase"]
+        needed = stop.needed_usd if stop else None
+        context.emit("run.budget", run_id, phase=phase, projectedUsd=needed, remainingUsd=left)
     await _save(context)
     with reading() as db:
         writer.run(summaries.refresh(db, job, gaps=len(context.gaps)))

@@ -48,7 +48,7 @@ async def sweep(
             if few and (estimate is None or admission.fits(ticket)):
                 return True
             if not admission.active:
-                ledger.stop(Stop("budget", phase="competitors"))
+                ledger.stop(Stop("budget", phase="competitors", needed_usd=ticket.estimate))
                 break
             freed.clear()
             await freed.wait()
