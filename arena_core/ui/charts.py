@@ -9,14 +9,25 @@ import pandas as pd
 import streamlit as st
 
 from arena_core.i18n import Language, _, language
+from arena_core.ui.text import plain
 
 # These read well on the light background and on the dark one.
 GOOD, FAIR, BAD, FAULT, MUTED = "#12877c", "#c98a12", "#cf4f45", "#7a5cc0", "#7b8987"
 
 Row = dict[str, Any]
-Builder = Callable[[], alt.LayerChart]
+Chart = alt.LayerChart | alt.FacetChart
+Builder = Callable[[], Chart]
 
-_NAMES = alt.Axis(title=None, labelLimit=280, labelFontSize=13, ticks=False, labelOverlap=False)
+_NAMES = alt.Axis(
+    title=None,
+    # Long names differ at their end, where the settings are, so they lose their middle.
+    labelExpr="truncate(datum.label, 42, 'center')",
+    labelLimit=300,
+    labelFontSize=13,
+    labelFlush=False,
+    labelOverlap=False,
+    ticks=False,
+)
 _COLOUR = alt.Color("colour:N").scale(None)
 
 
@@ -26,6 +37,10 @@ def _spec(build: Builder, chosen: Language) -> dict[str, Any]:
     digits = {"decimal": decimal, "thousands": thousands, "grouping": [3], "currency": ["", ""]}
     chart = build().properties(data=alt.NamedData("rows")).configure(locale={"number": digits})
     return {name: part for name, part in chart.to_dict().items() if name != "data"}
+
+
+def title(text: str) -> None:
+    st.markdown(f"**{plain(text)}**")
 
 
 def draw(build: Builder, rows: list[Row], height: int, **options: Any) -> None:
@@ -40,7 +55,7 @@ def _tips(**titles: str) -> list[alt.Tooltip]:
     return [alt.Tooltip(f"{field}:N", title=title) for field, title in titles.items()]
 
 
-def heatmap() -> alt.LayerChart:
+def heatmap() -> Chart:
     """Rows have name, order, scenario, symbol, colour, strength, said, question and score."""
     across = alt.Axis(title=None, orient="top", labelAngle=0, labelFontSize=11, format="d")
     tips = _tips(name=_("Contestant"), said=_("Result"), question=_("Question"))
@@ -64,7 +79,7 @@ def heatmap() -> alt.LayerChart:
     )
 
 
-def gaps() -> alt.LayerChart:
+def gaps() -> Chart:
     """Differences with their intervals. Rows have name, order, mean, low, high, colour, said."""
     axis = alt.Axis(title=_("Difference in points"), grid=True, tickCount=6)
     rows = alt.Chart().encode(
@@ -84,11 +99,18 @@ def _score_axis() -> alt.Y:
     return alt.Y("score:Q", axis=axis, scale=alt.Scale(domain=[0, 105], nice=False))
 
 
-def quality_and_cost() -> alt.LayerChart:
+def quality_and_far_costs() -> Chart:
+    """For prices so far apart that the cheap ones would pile up on a plain scale."""
+    return quality_and_cost(logarithmic=True)
+
+
+def quality_and_cost(logarithmic: bool = False) -> Chart:
     """Rows have name, tag, cost, score, low, high, colour, price and said."""
-    axis = alt.Axis(title=_("Cost per 1,000 answers (US$)"), tickCount=6)
+    title, positive = _("Cost per 1,000 answers (US$)"), "datum.value < 0 ? '' : datum.label"
+    axis = alt.Axis(title=title, tickCount=5, format="~f", labelExpr=positive, grid=False)
+    scale = alt.Scale(type="log" if logarithmic else "linear", zero=False, nice=False, padding=56)
     dots = alt.Chart().encode(
-        x=alt.X("cost:Q", axis=axis, scale=alt.Scale(zero=True, padding=24)),
+        x=alt.X("cost:Q", axis=axis, scale=scale),
         color=_COLOUR,
         tooltip=_tips(name=_("Contestant"), said=_("Score"), price=_("Per 1,000 answers")),
     )
@@ -99,7 +121,7 @@ def quality_and_cost() -> alt.LayerChart:
     )
 
 
-def trend() -> alt.LayerChart:
+def trend() -> Chart:
     """Prompts by round. Rows have name, round, score, kept, strength and said."""
     dots = alt.Chart().encode(
         x=alt.X("round:O", axis=alt.Axis(title=_("Round"), labelAngle=0)),

@@ -42,12 +42,14 @@ def _config(column: Column) -> Any:
     common: dict[str, Any] = {"label": column.title, "help": column.help, "width": column.width}
     if column.bar:
         return st.column_config.ProgressColumn(**common, format="%.0f", min_value=0, max_value=100)
-    return st.column_config.Column(**common)
+    return st.column_config.Column(**common, alignment="right" if column.show else None)
 
 
 def table(columns: Sequence[Column], faded: Collection[int] = (), **options: Any) -> Any:
     """`faded` are the places of rows that rest on less evidence than the others."""
     frame = pd.DataFrame({str(i): column.values for i, column in enumerate(columns)})
+    bars = {str(i): 0 for i, column in enumerate(columns) if column.bar}
+    frame = frame.round(bars)  # as i18n.number does; the browser would round halves up
     formats: dict[Any, Any] = {str(i): one.show for i, one in enumerate(columns) if one.show}
     styled = frame.style.format(formats, na_rep=NOTHING)
     if faded:
@@ -82,4 +84,4 @@ def pager(key: str, total: int, size: int) -> None:
 
 
 def name_width(names: Sequence[str]) -> int:
-    return min(330, 40 + 7 * max(14, *map(len, names), 0))
+    return min(350, 40 + 7 * max(14, *map(len, names), 0))

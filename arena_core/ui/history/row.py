@@ -54,7 +54,7 @@ def _kind_and_size(job: Job) -> str:
     if job.kind == "playground":
         return _("Playground")
     kind = _(sentences.MODE_LABEL.get(job.mode or "", N_("Run")))
-    return f"{kind} · {ngettext('{n} scenario', '{n} scenarios', job.planned_scenarios)}"
+    return f"{kind} · " + ngettext("{n} scenario", "{n} scenarios", job.planned_scenarios)
 
 
 def _result(job: Job) -> None:

@@ -22,7 +22,7 @@ def _extensible(job: Job) -> bool:
 def _price(job: Job, estimate: Estimate) -> str:
     usual, most = cost(estimate.point, brl_rate()), money(estimate.high)
     price = _("About {usual} more, and up to {most}.", usual=usual, most=most)
-    return plain(f"{price} ({_('Simulated')})" if job.simulated else price)
+    return plain(" · ".join([price, *[_("Simulated")] * job.simulated]))
 
 
 def settle_button(report: RunReport) -> None:

@@ -86,7 +86,7 @@ def header(job: Job) -> None:
             status_badge(job)
             origin_badges(job)
             mode = _(sentences.MODE_LABEL.get(job.mode or "", N_("Run")))
-            st.caption(plain(f"{mode} · {when(job.started_at)}"))
+            st.markdown(f":gray-badge[{plain(mode)}] :small[:gray[{plain(when(job.started_at))}]]")
     with actions.container(horizontal=True, horizontal_alignment="right"):
         if job.session_id:
             link(jobs.get(job.session_id), _("Back to its training"), icon=":material/arrow_back:")

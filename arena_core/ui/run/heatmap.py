@@ -45,7 +45,8 @@ def show(report: RunReport, overridden: Collection[tuple[int, str]] = ()) -> Non
             key="heatmap view",
             label_visibility="collapsed",
         )
-        st.caption(_("1 is first place in that scenario.") if by_place else _legend(overridden))
+        st.markdown(_("1 is first place in that scenario.") if by_place else _legend(overridden))
+        st.caption(_("Click a square to read the answers."), width="content")
     page, key = f"heatmap page {job.id}", f"heatmap {job.id}"
     stages = sheet.stages[offset(page, _PAGE) :][:_PAGE]
 
@@ -69,8 +70,8 @@ def show(report: RunReport, overridden: Collection[tuple[int, str]] = ()) -> Non
 
 def _legend(overridden: Collection[object]) -> str:
     parts = [f":{mark.tint}[{plain(mark.text)}]" for mark in MARKS.values()]
-    parts += [f"{CUT} {_('Cut short')}", *[plain(f"{HUMAN} {_('Human')}")] * bool(overridden)]
-    return "\u2003".join([*parts, f"**{_('Click a square to read the answers.')}**"])
+    parts += [f"{CUT} " + _("Cut short"), *[plain(f"{HUMAN} " + _("Human"))] * bool(overridden)]
+    return "\u2003".join(parts)
 
 
 def _rows(

@@ -10,6 +10,7 @@ from arena_core.ui.run import extend
 from arena_core.ui.table import NOTHING, Column, name_width, percent, table
 from arena_core.ui.text import plain
 
+MOST_NAMED = 6  # with more, names would overlap in a chart, so they go by their places
 _MONTHLY_ANSWERS = 10_000
 
 
@@ -36,6 +37,8 @@ def show(report: RunReport) -> None:
     board, rate = report.results.leaderboard, brl_rate()
     volume = st.session_state.get("volume", _MONTHLY_ANSWERS)
     names = [entry.contestant.label for entry in board]
+    if len(names) > MOST_NAMED:
+        names = [f"{place}. {name}" for place, name in enumerate(names, 1)]
     uneven = len({entry.judged for entry in board}) > 1
 
     def priced(answers: float) -> list[float | None]:

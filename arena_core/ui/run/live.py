@@ -23,7 +23,7 @@ _STREAM_CHARS = 260
 def show(job: Job) -> None:
     run = watching.current_run(job)
     opened = st.session_state.get(scenario.key(run.id)) if run else None
-    _watch(job.id, run and run.id, opened)
+    _watch(job.id, run.id if run else None, opened)
     if run and opened is not None:
         report = watching.report(run)
         scenario.show_chosen(report, [stage.position for stage in report.results.sheet.stages])

@@ -7,11 +7,10 @@ from arena_core.scoring.decision import Decision
 from arena_core.scoring.results import Entry, Results
 from arena_core.services.results import RunReport
 from arena_core.ui import charts
-from arena_core.ui.run.leaderboard import interval
+from arena_core.ui.run.leaderboard import MOST_NAMED, interval
 from arena_core.ui.table import signed, tenths
-from arena_core.ui.text import plain
 
-_MOST_NAMED = 5  # with more, names would overlap, so dots carry their place on the leaderboard
+_FAR = 20  # times the lowest price
 _HEIGHT = 320
 
 
@@ -26,9 +25,9 @@ def show(report: RunReport) -> None:
 
 
 def _quality_and_cost(results: Results, decision: Decision | None) -> None:
-    st.markdown(f"**{_('Quality against cost')}**")
+    charts.title(_("Quality against cost"))
     close = decision.contenders if decision and decision.outcome != "inconclusive" else []
-    named = len(results.leaderboard) <= _MOST_NAMED
+    named = len(results.leaderboard) <= MOST_NAMED
     rows = [
         _dot(entry, entry.contestant.label.rpartition("/")[2][:24] if named else f"{place}")
         | {"colour": charts.GOOD if entry.contestant.id in close else charts.MUTED}
@@ -36,9 +35,11 @@ def _quality_and_cost(results: Results, decision: Decision | None) -> None:
         if entry.score is not None and entry.cost_per_answer is not None
     ]
     if rows:
-        charts.draw(charts.quality_and_cost, rows, _HEIGHT)
+        costs = [row["cost"] for row in rows]
+        far = 0 < _FAR * min(costs) < max(costs)
+        charts.draw(charts.quality_and_far_costs if far else charts.quality_and_cost, rows, _HEIGHT)
     numbered = "" if named else _("The numbers are places on the leaderboard.")
-    st.caption(f"{_('Higher is better, and further left is cheaper.')} {numbered}")
+    st.caption(_("Higher is better, and further left is cheaper.") + " " + numbered)
 
 
 def _dot(entry: Entry, tag: str) -> charts.Row:
@@ -67,8 +68,7 @@ def gap_row(name: str, mean: float, ends: tuple[float, float] | None, order: int
 
 
 def _leads(results: Results, decision: Decision, leader: str) -> None:
-    title = _("The lead of {name} over each rival", name=results.contestants[leader].label)
-    st.markdown(f"**{plain(title)}**")
+    charts.title(_("The lead of {name} over each rival", name=results.contestants[leader].label))
     rows = []
     for place, one in enumerate(decision.comparisons):
         row = gap_row(results.contestants[one.against].label, one.mean_diff_pp, one.ci95_pp, place)

@@ -20,7 +20,7 @@ def notice(job: Job, costs: Costs) -> None:
     if not jobs.can_resume(job):
         st.warning(plain(why), icon=":material/pause_circle:")
         return
-    said = f"{why} {_('Resuming pays only for what is missing.')}"
+    said = why + " " + _("Resuming pays only for what is missing.")
     alert = st.error if job.status == "error" else st.warning
     with st.form("resume", border=False):
         row = st.container(horizontal=True, vertical_alignment="bottom")

@@ -35,7 +35,7 @@ def finals(results: Results) -> None:
     for column, row in zip(st.columns(3), rows, strict=False):
         place = 1 + sum(other.points > row.points for other in rows)
         column.metric(
-            plain(f"{_('Place {place}', place=place)} · {results.contestants[row.id].label}"),
+            plain(_("Place {place}", place=place) + " · " + results.contestants[row.id].label),
             _("{mean} points", mean=tenths(row.points)),
             border=True,
         )

@@ -29,12 +29,12 @@ def _score(report: RunReport, id: str) -> str:
 def show(training: Training, reports: list[RunReport]) -> None:
     left, right = st.columns(2, gap="large")
     with left:
-        st.markdown(f"**{_('Score by round')}**")
+        charts.title(_("Score by round"))
         _trend(training, reports)
     with right:
-        st.markdown(f"**{_('How the champion came about')}**")
+        charts.title(_("How the champion came about"))
         _lineage(training, reports)
-    st.markdown(f"**{_('Every variant, by round')}**")
+    charts.title(_("Every variant, by round"))
     _grid(reports)
 
 
