@@ -55,16 +55,16 @@ class Answer(Model):
     simulated: bool
     model: str
     status: Literal["running", "ok", "error"]
-    text: str
-    error: str | None
-    truncated: bool
+    text: str = ""
+    error: str | None = None
+    truncated: bool = False
     tokens_in: int
     tokens_out: int
-    latency_ms: int
+    latency_ms: int = 0
     cost_usd: float
     cost_brl: float | None
     cost_accuracy: Accuracy
-    provider: str | None
+    provider: str | None = None
 
     @property
     def usage(self) -> str:

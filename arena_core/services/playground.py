@@ -120,27 +120,19 @@ def _played(db: Session, job: Job) -> Played:
 
 
 def _answer(job: Job, model: str, attempts: Sequence[Call], so_far: str) -> Answer:
-    last = attempts[-1] if attempts else Call(status="sent")
-    # A failed attempt may still be retried while the job runs.
-    running = job.status == "running" and last.status not in ("ok", "error")
-    status = "running" if running else "ok" if last.status == "ok" else "error"
-    cause = sentences.failure(last.failure, last.detail)
-    if job.status == "aborted" or not cause:
-        cause = cause if last.status == "error" else jobs.why_stopped(job) or ""
+    last = attempts[-1] if attempts else None
     usd = sum(call.cost_usd for call in attempts)
     unsure = {call.accuracy for call in attempts} - {"exact"}
     return Answer.parse(
         {
-            **last.model_dump(include={"truncated", "latency_ms", "provider"}),
+            **(last.model_dump() if last else {}),
+            **_outcome(job, last, so_far),
             "session_id": job.id,
             "prompt_id": job.prompt_id,
             "version": job.prompt_version,
             "created_at": job.started_at,
             "simulated": job.simulated,
             "model": model,
-            "status": status,
-            "text": so_far if running else last.text,
-            "error": cause if status == "error" else None,
             "tokens_in": sum(call.tokens_in for call in attempts),
             "tokens_out": sum(call.tokens_out for call in attempts),
             "cost_usd": usd,
@@ -148,3 +140,14 @@ def _answer(job: Job, model: str, attempts: Sequence[Call], so_far: str) -> Answ
             "cost_accuracy": "unknown" if "unknown" in unsure else next(iter(unsure), "exact"),
         }
     )
+
+
+def _outcome(job: Job, last: Call | None, so_far: str) -> dict[str, str | None]:
+    if last and last.status == "ok":
+        return {"status": "ok"}
+    final = last and last.status == "error"  # any other failure may still be retried
+    if job.status == "running" and not final:
+        return {"status": "running", "text": so_far}
+    if last and last.failure and (final or job.status != "aborted"):
+        return {"status": "error", "error": sentences.failure(last.failure, last.detail)}
+    return {"status": "error", "error": jobs.why_stopped(job)}

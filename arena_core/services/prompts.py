@@ -171,6 +171,7 @@ def _write_version(
     db: Session, row: tables.Prompt, body: str, note: str | None, evidence: Evidence | None = None
 ) -> None:
     facts = evidence.model_dump() if evidence else {}
-    version = {"prompt_id": row.id, "version": row.version, "body": body, "note": note}
-    db.add(tables.PromptVersion(**version, **facts))
+    db.add(
+        tables.PromptVersion(prompt_id=row.id, version=row.version, body=body, note=note, **facts)
+    )
     db.flush()

@@ -1,8 +1,10 @@
+import asyncio
 import json
 import os
 import shutil
 import subprocess
 import sys
+import threading
 import time
 
 import pytest
@@ -92,23 +94,18 @@ def test_variables_cannot_blow_a_prompt_up():
 
 
 def test_live_text_is_the_whole_answer_so_far(monkeypatch):
-    import asyncio
-
-    from arena_core.demo import provider
-
-    text, seen = "start " + "word " * 400, []
+    text, seen = "start " + "word " * 400, threading.Event()
 
     async def stream(_body, _pace):
         yield {"choices": [{"delta": {"content": text}}]}
-        while not seen:
-            await asyncio.sleep(0.02)
+        await asyncio.to_thread(seen.wait, 30)
         yield {"choices": [{"delta": {}, "finish_reason": "stop"}]}
 
-    monkeypatch.setattr(provider, "stream", stream)
+    monkeypatch.setattr("arena_core.demo.provider.stream", stream)
     job = playground.start(create(), Trial(models=["demo/tiny"]))
     while not (answer := playground.session(job.id).answers[0]).text and not answer.error:
         time.sleep(0.02)
-    seen.append(answer)
+    seen.set()
     jobs.wait(job.id)
     assert (answer.status, answer.text) == ("running", text)
 

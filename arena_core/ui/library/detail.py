@@ -1,7 +1,10 @@
 """One prompt: its heading, what can be done with it, and its tabs."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
+from arena_core.domain.config import Mode
 from arena_core.domain.contestant import ManualVariant
 from arena_core.domain.limits import MAX_CONTESTANTS
 from arena_core.domain.prompt import Prompt
@@ -43,18 +46,11 @@ def _actions(prompt: Prompt) -> None:
         icon=":material/model_training:",
         help=_("Have a model rewrite the latest saved version, round by round, and test the gain."),
     ):
-        open_wizard_with(
-            mode="training",
-            base_prompt=prompt.body,
-            model=prompt.default_model,
-            prompt=(prompt.id, prompt.version),
-        )
-    if st.button(
-        _("Test versions against each other"),
-        icon=":material/compare_arrows:",
-        disabled=prompt.latest_version == 1,
-        help=_("Save a second version first.") if prompt.latest_version == 1 else None,
-    ):
+        _open_wizard("training", prompt)
+    if prompt.latest_version == 1:
+        if st.button(_("Test variations"), icon=":material/compare_arrows:"):
+            _open_wizard("variation", prompt)
+    elif st.button(_("Test versions against each other"), icon=":material/compare_arrows:"):
         st.dialog(_("Test versions against each other"))(_test_versions)(prompt)
     if st.button(_("Clone"), icon=":material/content_copy:", type="tertiary"):
         parts.notify(_("This is the copy."))
@@ -73,19 +69,23 @@ def _test_versions(prompt: Prompt) -> None:
     rivals = st.multiselect(
         _("Challengers"), others, others[:1], "v{}".format, max_selections=MAX_CONTESTANTS - 1
     )
-    if st.button(_("Continue"), type="primary", disabled=not rivals):
-        base = prompts.get(prompt.id, number)
+    st.caption(_("With no challenger, a model writes variations to test against it."))
+    if st.button(_("Continue"), type="primary"):
         variants = [
             ManualVariant(label=f"v{rival}", system_prompt=prompts.get(prompt.id, rival).body)
             for rival in rivals
         ]
-        open_wizard_with(
-            mode="variation",
-            base_prompt=base.body,
-            variants=variants,
-            model=prompt.default_model,
-            prompt=(prompt.id, number),
-        )
+        _open_wizard("variation", prompts.get(prompt.id, number), variants)
+
+
+def _open_wizard(mode: Mode, base: Prompt, variants: Sequence[ManualVariant] = ()) -> None:
+    open_wizard_with(
+        mode=mode,
+        base_prompt=base.body,
+        variants=variants,
+        model=base.default_model,
+        prompt=(base.id, base.version),
+    )
 
 
 @guarded()

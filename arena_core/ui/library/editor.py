@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from arena_core.domain import template
 from arena_core.domain.prompt import MAX_BODY_CHARS, MAX_TAGS, Edit, NewPrompt, Prompt
@@ -36,8 +37,9 @@ class _Draft:
 
 def new() -> None:
     key = st.session_state.setdefault("new prompt", uuid.uuid4().hex)
-    typed = _fields(key, {})
-    if st.button(_("Create the prompt"), type="primary"):
+    main, side = st.columns([2, 1], gap="medium")
+    typed = _fields(key, {}, main, side)
+    if main.button(_("Create the prompt"), type="primary"):
         try:
             prompt = prompts.create(NewPrompt.parse(typed))
         except InvalidInput as error:
@@ -51,18 +53,20 @@ def existing(prompt: Prompt) -> None:
     slot = f"draft {prompt.id}"
     draft: _Draft = st.session_state.setdefault(slot, _Draft(prompt))
     before = draft.seen.model_dump(include=set(_LABELS) - {"note"})
-    typed = _fields(draft.key, before)
+    main, side = st.columns([2, 1], gap="medium")
+    typed = _fields(draft.key, before, main, side)
     changes = {name: value for name, value in typed.items() if value != before[name]}
     if not changes and draft.seen.updated_at != prompt.updated_at:
         del st.session_state[slot]
         st.rerun()
     if draft.clash:
-        _show_clash(draft.seen, draft.clash)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with main:
+            _show_clash(draft.seen, draft.clash)
+    with main.container(horizontal=True, vertical_alignment="bottom"):
         note = st.text_input(_(_LABELS["note"]), key=f"{draft.key} note", persist_state="session")
         save = st.button(_("Save mine on top") if draft.clash else _("Save"), type="primary")
         discard = st.button(_("Discard my changes"), disabled=not changes)
-    st.caption(_("A change to the text makes a new version. The older ones are all kept."))
+    main.caption(_("A change to the text makes a new version. The older ones are all kept."))
     if save and not _save(draft, {**changes, "note": note}):
         return
     if save or discard:
@@ -110,11 +114,12 @@ def _show_clash(seen: Prompt, clash: prompts.Clash) -> None:
         show_diff(*(", ".join(value) if name == "tags" else value for value in (old, theirs)))
 
 
-def _fields(key: str, start: dict[str, Any]) -> dict[str, Any]:
+def _fields(
+    key: str, start: dict[str, Any], main: DeltaGenerator, side: DeltaGenerator
+) -> dict[str, Any]:
     def kept(name: str) -> dict[str, Any]:
         return {"label": _(_LABELS[name]), "key": f"{key} {name}", "persist_state": "session"}
 
-    main, side = st.columns([2, 1], gap="medium")
     with side:
         name = st.text_input(value=start.get("name", ""), **kept("name"))
         description = st.text_input(value=start.get("description") or "", **kept("description"))
@@ -128,7 +133,7 @@ def _fields(key: str, start: dict[str, Any]) -> dict[str, Any]:
         )
         model = model_picker(default=start.get("default_model"), **kept("default_model"))
     hint = _("Write {example} where a value goes in.", example="{{cliente}}")
-    body = main.text_area(value=start.get("body", ""), height=400, placeholder=hint, **kept("body"))
+    body = main.text_area(value=start.get("body", ""), height=320, placeholder=hint, **kept("body"))
     with side:
         _show_variables(body)
     return {

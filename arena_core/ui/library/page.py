@@ -7,28 +7,27 @@ import streamlit as st
 from arena_core.domain.prompt import Prompt
 from arena_core.i18n import _, ngettext
 from arena_core.services import prompts
-from arena_core.ui.library import parts
+from arena_core.ui.library import detail, editor, parts, sessions
 from arena_core.ui.text import plain, when
 
 PAGE_SIZE = 12
-_EXCERPT_CHARS = 170
+_EXCERPT_CHARS = 120
 
 
 def show() -> None:
     parts.show_notice()
     query = st.query_params
-    if not query.keys() & {"session", "id", "new"}:
-        return _library()
-    # Imported here so that the list opens without loading the engine.
-    from arena_core.ui.library import detail, editor, sessions
-
     if "session" in query:
-        return sessions.detail(query["session"])
-    parts.back(_("All prompts"))
-    if "id" in query:
-        return detail.show(prompts.get(query["id"]))
-    st.title(_("New prompt"), anchor=False)
-    return editor.new()
+        sessions.detail(query["session"])
+    elif "id" in query:
+        parts.back(_("All prompts"))
+        detail.show(prompts.get(query["id"]))
+    elif "new" in query:
+        parts.back(_("All prompts"))
+        st.title(_("New prompt"), anchor=False)
+        editor.new()
+    else:
+        _library()
 
 
 def _library() -> None:

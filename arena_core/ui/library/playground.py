@@ -50,6 +50,7 @@ def _form(prompt: Prompt) -> Trial:
             key=f"playground models {prompt.id}",
             default=[prompt.default_model] if prompt.default_model else [],
             max_selections=MAX_MODELS,
+            wrap=True,
             persist_state="session",
         )
         with st.expander(_("Answer length and LGPD")):

@@ -46,7 +46,7 @@ def _card(prompt: Prompt, version: Version) -> None:
         _evidence(version.evidence)
     key, title = f"{prompt.id} v{version.version}", f"v{version.version}"
     with st.container(horizontal=True, gap="medium"):
-        if st.button(_("Read"), f"read {key}", icon=":material/article:", type="tertiary"):
+        if st.button(_("Read or copy"), f"read {key}", icon=":material/article:", type="tertiary"):
             st.dialog(title, width="large")(verbatim)(version.body)
         if st.button(_("Label"), f"label {key}", icon=":material/sell:", type="tertiary"):
             st.dialog(_("Label {version}", version=title))(_label)(prompt, version)
