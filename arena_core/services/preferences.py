@@ -1,4 +1,4 @@
-"""The exchange rate, which the whole team shares."""
+"""The exchange rate, which the whole team shares, and amounts as people type them."""
 
 import re
 
@@ -7,14 +7,20 @@ from arena_core.i18n import _, number
 from arena_core.store import preferences
 from arena_core.store.preferences import brl_rate as brl_rate
 
-_RATE = re.compile(r"[0-9]{1,2}([.,][0-9]{1,8})?")
+_AMOUNT = re.compile(r"(?:(?:R|US)?\$)?\s*([0-9]{1,6}(?:[.,][0-9]{1,8})?)")
+_HIGHEST_RATE = 100
+
+
+def typed_amount(typed: str) -> float | None:
+    """An amount above zero. A comma or a point is its decimal mark, never a thousands mark."""
+    found = _AMOUNT.fullmatch(typed.strip())
+    return float(found[1].replace(",", ".")) or None if found else None
 
 
 def set_brl_rate(typed: str) -> None:
-    """Reais per dollar, with a decimal comma or point. Blank removes the rate."""
-    text = typed.strip().removeprefix("R$").strip()
-    rate = float(text.replace(",", ".")) if _RATE.fullmatch(text) else None
-    if text and not rate:
+    """Reais per dollar. Blank removes the rate."""
+    rate = typed_amount(typed)
+    if typed.strip() and not (rate and rate < _HIGHEST_RATE):
         raise InvalidInput(
             _("Type a rate above 0 and under 100, such as {rate}.", rate=number(5.4, 2))
         )

@@ -97,6 +97,7 @@ def _rate() -> None:
             _("Reais per dollar"),
             number(rate, 4) if (rate := preferences.brl_rate()) else "",
             placeholder=_("For example, {rate}", rate=number(5.4, 2)),
+            key="typed_rate",
         )
         saved = st.form_submit_button(_("Save the rate"), key="save_rate")
     if saved:

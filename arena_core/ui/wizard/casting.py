@@ -43,7 +43,9 @@ def offer(form: Form) -> list[ModelInfo] | None:
 
 def _fill(form: Form, passing: list[ModelInfo]) -> list[str]:
     judges = form.get("judgeModelIds")
-    cast = choosing.suggest(passing, form.contestants, judges)
+    writer = form.get("datagenModelId")
+    others = [model for model in passing if model.id != writer]
+    cast = choosing.suggest(others, form.contestants, judges)
     before = form.chosen_models
     if form.mode == "compare" and len(form.competitors) < 2:
         form.choose_competitors(cast.contestants)
@@ -51,7 +53,7 @@ def _fill(form: Form, passing: list[ModelInfo]) -> list[str]:
         form.set("contestantModelId", cast.under_test)
     if cast.judge and not judges:
         form.set("judgeModelIds", [cast.judge])
-    if not form.get("datagenModelId"):
+    if not writer:
         form.set("datagenModelId", cast.writer)
     form.needs_models = not passing
     return [id for id in form.chosen_models if id not in before]

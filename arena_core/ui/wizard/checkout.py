@@ -3,11 +3,13 @@
 from functools import partial
 
 import streamlit as st
+from babel.numbers import format_decimal
 
 from arena_core.errors import UsageError
-from arena_core.i18n import _, money, number
+from arena_core.i18n import _, locale, money, number
 from arena_core.services import planning, preferences
 from arena_core.services.planning import Plan
+from arena_core.services.preferences import typed_amount
 from arena_core.ui.keys import key_form
 from arena_core.ui.pickers import has_key
 from arena_core.ui.text import plain
@@ -42,8 +44,10 @@ def show(form: Form, plan: Plan | None) -> None:
 
 def _estimate(plan: Plan) -> None:
     estimate, config = plan.estimate, plan.config
+    if plan.simulated:
+        st.badge(_("Demo: nothing is charged"), icon=":material/science:", color="violet")
     st.metric(
-        _("Estimated cost"),
+        _("Simulated cost") if plan.simulated else _("Estimated cost"),
         plain(money(estimate.point)),
         help=_("From list prices. The range allows for shorter and longer answers."),
     )
@@ -57,30 +61,33 @@ def _estimate(plan: Plan) -> None:
         unpriced = ", ".join(estimate.unpriced_model_ids)
         lines.append(_("Left out, having no fixed price: {models}", models=unpriced))
     st.caption("  \n".join(map(plain, lines)))
-    if plan.simulated:
-        st.badge(_("Demo: nothing is charged"), icon=":material/science:", color="violet")
 
 
 def _budget(form: Form, plan: Plan) -> bool:
     own, suggested = form.get("budgetUsd"), plan.estimate.suggested_budget
-    store = partial(form.set, "budgetUsd")
-    st.number_input(
-        label_of("budgetUsd"),
-        min_value=min(0.01, own or 0.01),
-        value=None,
-        step=0.5,
-        help=help_of("budgetUsd"),
-        **bind("budgetUsd", float(own or suggested), store),
-    )
+    store, usd = partial(_store_budget, form), own or suggested
+    shown = format_decimal(usd, "0.00######", locale())
+    # Text, because a browser's number field can read 0,50 as 50.
+    tie = bind("budgetUsd", form.unread_budget or shown, store)
+    st.text_input(label_of("budgetUsd"), help=help_of("budgetUsd"), **tie)
+    if form.unread_budget:
+        st.error(_("Type an amount above zero, such as {amount}.", amount=number(2.5, 2)))
+        return False
     if own:
         label = _("Go back to the suggested {amount}", amount=money(suggested))
-        st.button(plain(label), type="tertiary", key="follow", on_click=action(store, None))
+        st.button(plain(label), type="tertiary", key="follow", on_click=action(store, ""))
     try:
         planning.check_budget(plan)
     except UsageError as error:
         st.warning(plain(error))
         return st.checkbox(_("Start anyway"), key="insist")
     return True
+
+
+def _store_budget(form: Form, typed: str) -> None:
+    usd = typed_amount(typed)
+    form.set("budgetUsd", usd)
+    form.unread_budget = "" if usd else typed.strip()
 
 
 def _key(plan: Plan) -> bool:

@@ -39,11 +39,23 @@ def show(fields: Fields) -> None:
             for index in range(len(form.competitors)):
                 _competitor(form, index)
     _filters(fields)
-    st.toggle(
-        _("Use demo models"),
-        help=_("Simulated models: free, and with no key. They cannot be mixed with real ones."),
-        **bind("demo", form.demo, form.use_demo),
-    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.toggle(
+            _("Use demo models"),
+            help=_("Simulated models: free, and with no key. They cannot be mixed with real ones."),
+            **bind("demo", form.demo, form.use_demo),
+        )
+        st.space("stretch")
+        st.button(
+            _("Suggest models"),
+            type="tertiary",
+            icon=":material/lightbulb:",
+            help=_(
+                "Replaces every role's model with a current, cheap one that passes the filters."
+            ),
+            key="suggest",
+            on_click=action(form.remove_models, lambda _id: True),
+        )
 
 
 def _competitor(form: Form, index: int) -> None:
@@ -95,4 +107,5 @@ def _filters(fields: Fields) -> None:
         for column, part in zip(st.columns(2), ("prompt", "completion"), strict=True):
             with column:
                 path = f"maxPricePerMTok.{part}"
-                fields.number(path, 0.5, min_value=1e-9, placeholder=_("No limit"))
+                least = min(0.01, form.get(path) or 0.01)
+                fields.number(path, 0.5, min_value=least, placeholder=_("No limit"))

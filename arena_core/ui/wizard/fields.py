@@ -13,6 +13,7 @@ from arena_core.i18n import _
 from arena_core.ui.pickers import model_picker, models_picker
 from arena_core.ui.session import guarded
 from arena_core.ui.text import plain
+from arena_core.ui.wizard import state
 from arena_core.ui.wizard.form import CONFIG_FIELDS, Form
 from arena_core.ui.wizard.labels import LEVEL_LABEL, help_of, label_of
 
@@ -33,6 +34,7 @@ def absorb() -> None:
 def _act(change: Callable[[], object] = lambda: None) -> None:
     absorb()
     change()
+    state.remember()
 
 
 def action(change: Callable[..., object], *args: object) -> Callable[[], None]:

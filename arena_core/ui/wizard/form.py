@@ -56,6 +56,7 @@ class Form(BaseModel):
     scenarios_id: str = ""  # where the server keeps them for a reload
     scenarios: list[Scenario] = Field(default=[], exclude=True)
     picking: bool = Field(default=False, exclude=True)  # they come from the picker on screen
+    unread_budget: str = Field(default="", exclude=True)  # typed, but not an amount
     id: str = Field(default_factory=secrets.token_hex, exclude=True)
 
     @classmethod
@@ -115,7 +116,7 @@ class Form(BaseModel):
     def get(self, path: str) -> Any:
         """By a path such as reasoning.judge or manualVariants.0.label."""
         name, *rest = path.split(".")
-        value = self.values.get(name)
+        value: Any = self.values.get(name)
         if value is None and not CONFIG_FIELDS[name].is_required():
             value = CONFIG_FIELDS[name].default
         for part in rest:
@@ -185,7 +186,7 @@ class Form(BaseModel):
             for role in _ONE_MODEL:
                 if self.get(role) in removed:
                     self.set(role, None)
-            self.needs_models = True
+        self.needs_models |= bool(removed) or not self.chosen_models
         return removed
 
     def use_demo(self, demo: bool) -> None:

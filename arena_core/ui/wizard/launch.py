@@ -12,17 +12,18 @@ from arena_core.services.choosing import demo_config
 from arena_core.services.planning import Plan
 from arena_core.ui import browser
 from arena_core.ui.session import guarded, open_job
+from arena_core.ui.wizard import state
 from arena_core.ui.wizard.form import GOAL, Form
 
 DEMO, FORM = "demo", "form"
-_ASKED, _TICKET, _STARTED = "wizard asked", "wizard ticket", "wizard started"
+_ASKED, _TICKET = "wizard asked", "wizard ticket"
 
 
 def ask(what: str) -> None:
     st.session_state[_ASKED] = what
 
 
-def budgeted(plan: Plan) -> RunConfig:
+def _budgeted(plan: Plan) -> RunConfig:
     return plan.config.changed(budget_usd=plan.config.budget_usd or plan.estimate.suggested_budget)
 
 
@@ -30,9 +31,10 @@ def attend(form: Form) -> None:
     """Start what was asked for and open its page. The ticket lasts until the wizard is next
     seen, so a second click leads to the job of the first."""
     if not (asked := st.session_state.get(_ASKED)):
-        if st.session_state.pop(_STARTED, None) == form.id:
-            form.step = GOAL
         st.session_state[_TICKET] = secrets.token_hex()
+        return
+    if asked == FORM and form.unread_budget:  # typed just before the click
+        del st.session_state[_ASKED]
         return
     job = None
     with guarded(), st.spinner(_("Starting…")):
@@ -40,11 +42,12 @@ def attend(form: Form) -> None:
         if asked == DEMO:
             config, name, prompt = demo_config(), _("Demo: a clinic's customer service"), None
         else:
-            config, name = budgeted(planning.plan(form.config(), key)), form.name
+            config, name = _budgeted(planning.plan(form.config(), key)), form.name
             prompt = None if form.mode == "compare" else form.prompt
         once = digest(ticket, asked)
         job = runs.start(config, key, name=name, prompt=prompt, idempotency_key=once)
     del st.session_state[_ASKED]
     if job:
-        st.session_state[_STARTED], form.name = form.id, ""
+        form.step, form.name = GOAL, ""
+        state.remember()
         open_job(job)

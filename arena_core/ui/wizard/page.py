@@ -31,7 +31,6 @@ from arena_core.ui.wizard.labels import STEPS
 
 # A goal's button is stretched over its card, so that the whole card takes the click.
 _STYLE = """<style>
-    .stMainBlockContainer.stMainBlockContainer { max-width: 78rem }
     .st-key-welcome { background: #14958a17; border-radius: .9rem; padding: .6rem 1.6rem 1.5rem }
     [class*="st-key-goal_"] {
         position: relative; gap: 0; padding: .2rem 1.2rem 1.2rem;
@@ -78,7 +77,7 @@ def show() -> None:
         casting.notices(form)
         files.notices(form)
         plan = _plan(config) if config and models is not None else None
-    with body:
+    with body, guarded():
         _step(Fields(form, models or (), problems), plan)
     with panel:
         checkout.show(form, plan)

@@ -53,7 +53,7 @@ def show(fields: Fields, plan: Plan | None) -> None:
 
 
 def _row(form: Form, step: int, text: str) -> None:
-    name, value, edit = st.columns([2, 8, 1.3])
+    name, value, edit = st.columns([2, 8, 1.3], vertical_alignment="center")
     name.markdown(f"**{_(STEPS[step])}**")
     value.text(text)
     go = action(setattr, form, "step", step)

@@ -11,7 +11,7 @@ from arena_core.ui.wizard.form import Form
 _FORM = "wizard"
 
 
-@st.cache_resource(max_entries=32, ttl="2h", show_spinner=False)
+@st.cache_resource(max_entries=16, ttl="2h", show_spinner=False)
 def _kept(scenarios_id: str) -> list[Scenario]:
     """Scenarios are too large and too private for localStorage, so a reload finds them here."""
     return []
@@ -33,6 +33,7 @@ def replace(form: Form) -> None:
 
 def set_scenarios(scenarios: list[Scenario]) -> None:
     form = current()
+    _kept.clear(form.scenarios_id)
     form.scenarios, form.scenarios_id = scenarios, secrets.token_hex() if scenarios else ""
     if scenarios:
         _kept(form.scenarios_id).extend(scenarios)

@@ -47,7 +47,6 @@ def show(fields: Fields) -> None:
         index=None,
         format_func={size: _(name) for size, (name, _shows) in _SIZES.items()}.__getitem__,
         captions=[_(shows) for _name, shows in _SIZES.values()],
-        horizontal=True,
         help=_("In a race, contestants that are clearly beaten leave early, which saves money."),
         **bind("size", size if (size := form.get("stages")) in _SIZES else None, resize),
     )

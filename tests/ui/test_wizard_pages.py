@@ -1,0 +1,161 @@
+"""New run, Settings and LGPD, in process."""
+
+import pytest
+
+from arena_core.services import jobs, planning, preferences, runs
+from arena_core.ui.wizard.form import CONTESTANTS, JUDGING, REVIEW, THEME, Form
+from tests.demo_jobs import config, finished
+from tests.ui.test_wizard_form import CONFIGS
+
+
+def remembering(original, step=REVIEW):
+    form = Form.of(original)
+    form.step = step
+    return {"wizard": form.model_dump_json()}
+
+
+def go(app, step):
+    app.button_group(key="wizard_step").set_value(step).run()
+    assert not app.exception
+    return app
+
+
+def words(app):
+    kinds = (app.markdown, app.text, app.caption, app.info, app.warning, app.error, app.success)
+    return "\n".join(one.value for kind in kinds for one in kind).replace("\\", "")
+
+
+def started():
+    return [job for job, _cost in jobs.listing(jobs.JobFilter()).rows]
+
+
+def test_one_click_runs_the_demo_in_the_readers_language(open_page):
+    open_page("new_run", {"language": "pt"}).button(key="demo").click().run()
+    [job] = started()
+    ran = runs.config_of(jobs.wait(job.id).id)
+    assert (ran.scenario_count, len(ran.contestant_models), job.simulated) == (30, 4, True)
+    assert ran.theme.startswith("Atendimento de uma clínica")
+
+
+@pytest.mark.parametrize("original", [CONFIGS[1], CONFIGS[4]])
+def test_walking_through_every_step_changes_nothing(open_page, original):
+    app = open_page("new_run", remembering(original))
+    for step in range(5):
+        assert not go(app, step).error
+    assert app.session_state["wizard"].config() == original
+
+
+def test_the_budget_follows_the_estimate_until_it_is_edited(open_page):
+    app = open_page("new_run", remembering(config()))
+
+    def budget_at(scenarios):
+        go(app, THEME).number_input(key="wizard_stages").set_value(scenarios).run()
+        return go(app, REVIEW).text_input(key="wizard_budgetUsd")
+
+    assert float(budget_at(50).value) == planning.plan(config(stages=50)).estimate.suggested_budget
+    budget_at(50).set_value("0,75").run()
+    assert budget_at(6).value == "0.75"
+
+    app.text_input(key="wizard_budgetUsd").set_value("um dólar")
+    app.button(key="start").click().run()
+    assert "Type an amount above zero" in words(app)
+    assert not started()
+
+    app.text_input(key="wizard_budgetUsd").set_value("0,01").run()
+    assert app.button(key="start").disabled
+    app.checkbox(key="insist").check().run()
+    app.button(key="start").click().run()
+    assert jobs.wait(started()[0].id).budget_usd == 0.01
+
+
+def test_a_problem_shows_at_its_field_and_the_review_leads_there(open_page):
+    app = open_page("new_run", remembering(config(), JUDGING))
+    app.multiselect(key="wizard_judgeModelIds").set_value(["demo/tiny"]).run()
+    assert "cannot judge its own answers" in words(app)
+    assert go(app, REVIEW).button(key="start").disabled
+    app.button(key="fix_judgeModelIds").click().run()
+    assert app.multiselect(key="wizard_judgeModelIds").value == ["demo/tiny"]
+
+
+def test_a_filter_prunes_every_role_and_says_so(open_page, provider):
+    stored = remembering(config(prefix="sim"), CONTESTANTS) | {"key": provider.key}
+    app = open_page("new_run", stored)
+    app.number_input(key="wizard_maxPricePerMTok.prompt").set_value(0.9).run()
+    assert "The filters removed: sim/premium, sim/judge. Suggested instead: sim/" in words(app)
+    assert app.session_state["wizard"].config().contestant_models == ["sim/balanced", "sim/tiny"]
+
+
+def test_an_unreachable_catalogue_leaves_the_wizard_and_the_demo_models(open_page):
+    app = open_page("new_run", {"key": "sk-or-v1-" + "a" * 64})
+    assert "No usable reply" in words(app)
+    app.button(key="to_demo").click().run()
+    assert not go(app, REVIEW).button(key="start").disabled
+
+
+def test_the_review_shows_identifiers_and_the_operators_minimum(open_page, monkeypatch):
+    stored = remembering(config(theme="Atender o CPF 529.982.247-25"))
+    said = words(open_page("new_run", stored))
+    assert "CPF (1): 529.982.247-25" in said
+    assert "will be sent as typed" in said
+    monkeypatch.setenv("ARENA_LGPD_AREA", "saude")
+    said = words(open_page("new_run", stored))
+    assert "LGPD: Health" in said
+    assert "are replaced before" in said
+
+
+def test_prompts_are_drafted_and_written_by_hand(open_page):
+    app = open_page("new_run", remembering(config("variation", basePrompt=None), CONTESTANTS))
+    app.button(key="draft_it").click().run()
+    next(one for one in app.button if one.label == "Write a variant").click().run()
+    app.text_area(key="wizard_manualVariants.0.systemPrompt").set_value("Seja breve.").run()
+    made = app.session_state["wizard"].config()
+    assert made.base == app.text_area(key="wizard_basePrompt").value.strip() != ""
+    assert [one.system_prompt for one in made.manual_variants] == ["Seja breve."]
+
+
+def test_settings_checks_masks_and_removes_the_key(open_page, provider):
+    app = open_page("settings")
+    for typed, expected in (("sk-or-v1-" + "0" * 64, "refused"), (provider.key, "Accepted")):
+        app.text_input(key="typed_key").set_value(typed)
+        assert expected in words(app.button(key="use_key").click().run())
+    assert "•" * 12 + provider.key[-4:] in words(app)
+    assert provider.key not in words(app)
+    assert "Paste a key" in words(app.button(key="remove_key").click().run())
+
+
+def test_settings_names_a_server_key_without_showing_it(open_page, provider, monkeypatch):
+    monkeypatch.setenv("OPENROUTER_API_KEY", provider.key)
+    finished(config(prefix="sim"))
+    app = open_page("settings")
+    assert "This server has a key for everyone" in words(app)
+    assert provider.key[-4:] not in words(app)
+    assert len(app.table[0].value) == 1
+
+
+def test_a_rate_is_checked_and_brings_reais_to_the_estimate(open_page):
+    app = open_page("settings")
+    for typed in ("5,40", "540"):
+        app.text_input(key="typed_rate").set_value(typed)
+        app.button(key="save_rate").click().run()
+    assert "Type a rate above 0" in words(app)
+    assert preferences.brl_rate() == 5.4
+    assert "About R$" in words(open_page("new_run"))
+
+
+def test_the_language_can_be_chosen(open_page):
+    app = open_page("settings")
+    assert app.button_group(key="language").set_value("pt").run().title[0].value == "Configurações"
+
+
+def test_the_lgpd_page_lists_what_an_area_allows(open_page, provider):
+    app = open_page("lgpd")
+    assert words(app).count("not legal advice") == 1
+    row = app.dataframe[0].value.iloc[0]
+    assert list(row[1:4]) == ["Yes", "△ Permitted with caveats", "Yes"]
+    app.toggle(key="lgpd_caveats").set_value(False).run()
+    assert set(app.dataframe[0].value["Can be used"]) == {"No"}
+    app.button(key="lgpd_use").click().run()
+    assert app.session_state["wizard"].compliance.wire() == {
+        "area": "geral",
+        "includeRessalvas": False,
+    }
