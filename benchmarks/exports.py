@@ -3,12 +3,10 @@
 Simulated models make the run, in about a minute. Each format is then exported in a new process.
 """
 
-import os
 import random
 import resource
 import subprocess
 import sys
-import tempfile
 import time
 
 from sqlmodel import select
@@ -17,6 +15,7 @@ from arena_core.domain.config import RunConfig
 from arena_core.services import exports, jobs, runs
 from arena_core.store.database import writing
 from arena_core.store.tables import Answer
+from benchmarks.harness import scratch
 
 SCENARIOS, CONTESTANTS, ANSWER_WORDS = 5_000, 8, 150
 MOST_SECONDS, MOST_MB = 10, 500
@@ -46,19 +45,20 @@ def make_run() -> None:
 
 
 def measure(id: str, kind: exports.Kind) -> bool:
-    start = time.perf_counter()
+    start, cpu_start = time.perf_counter(), time.process_time()
     size = len(exports.export(id, kind).data)
-    seconds = time.perf_counter() - start
+    seconds, cpu = time.perf_counter() - start, time.process_time() - cpu_start
     unit = 1 if sys.platform == "darwin" else 1024
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
-    print(f"{kind:5} {seconds:5.1f} s {peak:5.0f} MB peak {size / 1e6:6.1f} MB file")
+    print(
+        f"{kind:5} {seconds:5.1f} s ({cpu:.1f} CPU) {peak:4.0f} MB peak {size / 1e6:5.1f} MB file"
+    )
     return seconds < MOST_SECONDS and peak < MOST_MB
 
 
 def main() -> bool:
     itself = [sys.executable, "-m", "benchmarks.exports"]
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(ARENA_DATA_DIR=folder, ARENA_DEMO_PACE="0")
+    with scratch():
         id = subprocess.check_output([*itself, "make"], text=True).strip()
         failed = [kind for kind in exports.MEDIA_TYPES if subprocess.call([*itself, id, kind])]
     return not failed

@@ -49,7 +49,7 @@ Order = Annotated[
 class Response(Model):
     who: Who
     model_id: str
-    text: str = ""
+    text: str
     latency_ms: Figure = 0
     tokens_in: Count = 0
     tokens_out: Count = 0
