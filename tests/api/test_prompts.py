@@ -1,12 +1,10 @@
 import pytest
-from starlette.testclient import TestClient
-
-from arena_core.api.app import api
 
 
 @pytest.fixture
-def client():
-    return TestClient(api)
+def client(rest):
+    rest.base_url = rest.url
+    return rest
 
 
 @pytest.fixture

@@ -4,17 +4,13 @@ import shlex
 
 import pytest
 
-from arena_core.cli.main import run
 from arena_core.resources import ROOT
 
 
 @pytest.fixture
-def prompts(capsys):
-    def command(*args):
-        code = run(["prompts", *args])
-        return code, capsys.readouterr().out
-
-    return command
+def prompts(arena):
+    """Gives the exit code and stdout."""
+    return lambda *args: arena("prompts", *args)[:2]
 
 
 def test_the_manuals_examples_work(prompts):

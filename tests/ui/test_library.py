@@ -1,6 +1,6 @@
 from arena_core.domain.playground import Trial
 from arena_core.domain.prompt import Edit, NewPrompt
-from arena_core.services import playground, prompts
+from arena_core.services import jobs, playground, prompts
 from arena_core.ui.library.page import PAGE_SIZE
 
 
@@ -47,3 +47,23 @@ def test_a_session_opens_after_its_prompt_is_deleted(open_page):
     app = open_page("prompts", session=played.job.id)
     assert [code.value for code in app.code[:3]] == [played.answers[0].text, "one", "Oi"]
     assert "deleted" in app.info[0].value and not app.error
+
+
+def test_a_second_click_on_a_running_try_pays_nothing_more(open_page, provider):
+    provider.set(pace=50)
+    id = prompts.create(NewPrompt(name="Support", body="one", default_model="sim/tiny")).id
+    app = open_page("prompts", {"key": provider.key}, id=id, tab="playground")
+    for _click in range(2):
+        labelled(app.button, "Try it").click().run()
+    [played] = playground.history(id)
+    labelled(app.button, "Stop").click().run()
+    assert jobs.wait(played.job.id).stopped_reason == "cancelled"
+    assert playground.session(played.job.id).answers[0].error == "It was cancelled."
+
+
+def test_unsaved_text_survives_a_visit_to_another_tab(open_page):
+    app = open_page("prompts", id=(id := create()))
+    app.text_area[0].set_value("mine").run()
+    for tab, text_areas in (("Versions", []), ("Text", ["mine"])):
+        app.session_state[f"prompt tab {id}"] = tab
+        assert [area.value for area in app.run().text_area] == text_areas

@@ -1,5 +1,6 @@
 """The playground: fill a prompt's variables and watch up to three models answer."""
 
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
@@ -7,6 +8,7 @@ import streamlit as st
 from arena_core.domain.config import DEFAULT_OUTPUT_TOKENS, Compliance
 from arena_core.domain.playground import MAX_MODELS, Trial
 from arena_core.domain.prompt import Prompt
+from arena_core.errors import NotFound
 from arena_core.formats.snippets import LANGUAGES
 from arena_core.gateway.catalogue import is_demo
 from arena_core.i18n import _
@@ -16,12 +18,12 @@ from arena_core.ui import browser
 from arena_core.ui.library import parts, sessions
 from arena_core.ui.pickers import models_picker
 from arena_core.ui.session import guarded
-from arena_core.ui.text import plain
 
 
 def show(prompt: Prompt) -> None:
     trial = _form(prompt)
-    slot = f"session {prompt.id}"
+    # A list, since a second click can interrupt any write to the session state itself.
+    tried: list[str] = st.session_state.setdefault(f"sessions {prompt.id}", [])
     with st.container(horizontal=True):
         waiting = not trial.models
         play = st.button(
@@ -31,11 +33,20 @@ def show(prompt: Prompt) -> None:
             st.dialog(_("Export as code"), width="large")(_export)(prompt, trial)
     if play:
         with guarded():
-            st.session_state[slot] = playground.start(prompt.id, trial, browser.key()).id
-    if id := st.session_state.get(slot):
-        sessions.latest(id)
+            _start(prompt, trial, tried)
+    if tried:
+        sessions.latest(tried[-1])
     elif waiting:
         st.caption(_("Choose one to three models to see their answers side by side."))
+
+
+def _start(prompt: Prompt, trial: Trial, tried: list[str]) -> None:
+    """A double click pays once."""
+    with suppress(NotFound):
+        last = playground.session(tried[-1]) if tried else None
+        if last and last.job.status == "running" and last.trial == trial:
+            return
+    tried.append(playground.start(prompt.id, trial, browser.key()).id)
 
 
 def _form(prompt: Prompt) -> Trial:
@@ -69,7 +80,7 @@ def _form(prompt: Prompt) -> Trial:
         columns = st.columns(min(2, len(names))) if names else []
         values = {
             name: columns[place % 2].text_area(
-                plain("{{" + name + "}}"),
+                "`{{" + name + "}}`",
                 height=68,
                 placeholder=_("Left empty, it is sent as typed"),
                 **kept(f"variable {name}"),
