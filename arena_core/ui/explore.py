@@ -161,7 +161,7 @@ def _shown(value: Any) -> str:
     """A cell in the reader's language, with all the decimals that matter."""
     if value is None or value is pd.NA or isinstance(value, str):
         return value if isinstance(value, str) else "NULL"
-    digits = Decimal(f"{value:.12g}" if value % 1 else int(value))
+    digits = Decimal(f"{value:.15g}" if value % 1 else int(value))
     return number(value, max(0, -int(digits.as_tuple().exponent)))
 
 
@@ -194,20 +194,28 @@ def _chart(frame: pd.DataFrame, numeric: list[str]) -> None:
         st.info(_("A chart needs a column of numbers."))
         return
     left, right = st.columns(2)
-    by = right.selectbox(_("By"), list(frame.columns), help=_("Text gives bars; numbers, points."))
-    first = next((name for name in numeric if name != frame.columns[0]), numeric[0])
+    names = list(frame.columns)
+    first = next((name for name in numeric if name != names[0]), numeric[0])
     value = left.selectbox(_("Value"), numeric, numeric.index(first))
-    known = frame.dropna(subset=[value, by] if by in numeric else [value])
-    pairs = list(zip(known[by], known[value], strict=True))
-    if by in numeric:
-        rows = [{"by": x, "value": y, "said": f"{_shown(x)}: {_shown(y)}"} for x, y in pairs]
+    by = right.multiselect(
+        _("By"),
+        names,
+        names[: min(2, names.index(first))],
+        placeholder=_("Choose one"),
+        help=_("Text gives bars; numbers, points."),
+    )
+    dotted = len(by) == 1 and by[0] in numeric
+    known = frame.dropna(subset=[value, *by] if dotted else [value])
+    pairs = list(zip(known[by].to_numpy(dtype=object), known[value], strict=True))
+    if dotted:
+        rows = [{"by": x, "value": y, "said": f"{_shown(x)}: {_shown(y)}"} for (x,), y in pairs]
         charts.draw(_points, rows, 360)
         return
-    # Numbered, or rows with the same label would be stacked into a false total.
-    rows = [
-        {"name": f"{n}. {_shown(x)[:80]}", "order": n, "value": y, "said": _shown(y)}
-        for n, (x, y) in enumerate(pairs[:_MOST_BARS], 1)
-    ]
+    rows = []
+    for n, (cells, y) in enumerate(pairs[:_MOST_BARS], 1):
+        name = " · ".join(_shown(cell)[:80] for cell in cells if cell is not pd.NA)
+        # Numbered, or rows with the same name would be stacked into a false total.
+        rows.append({"name": f"{n}. {name}", "order": n, "value": y, "said": _shown(y)})
     charts.draw(_bars, rows, 60 + 28 * len(rows))
     if len(pairs) > _MOST_BARS:
         st.caption(_("The chart shows the first {n} rows.", n=_MOST_BARS))

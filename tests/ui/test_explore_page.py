@@ -14,6 +14,8 @@ def test_a_ready_made_question_runs_at_once_and_is_marked_as_simulated(open_page
     assert list(app.dataframe[0].value["verdicts"]) == [6, 6, 6]
     assert any("demo models" in caption.value for caption in app.caption)
     assert app.get("vega_lite_chart")
+    assert app.multiselect[0].set_value(["verdicts"]).run().get("vega_lite_chart")
+    assert not app.error
 
 
 def test_odd_values_and_repeated_names_are_shown_whole(open_page):

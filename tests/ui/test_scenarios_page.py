@@ -1,5 +1,7 @@
 import json
+from io import BytesIO
 
+import openpyxl
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
@@ -46,6 +48,21 @@ def test_a_mapping_moves_a_field_and_is_forgotten_with_its_text(open_page):
     assert [box.value for box in app.selectbox] == ["variable", "question"]
     app.text_area[0].set_value("pergunta\toutra\nUm?\tDois?").run()
     assert [box.value for box in app.selectbox] == ["question", "variable"]
+
+
+def test_another_sheet_can_be_chosen_when_the_first_is_unusable(open_page):
+    book, file = openpyxl.Workbook(), BytesIO()
+    book.active.append(["pergunta", "nota"])
+    cases = book.create_sheet("Casos")
+    cases.append(["pergunta", "nota"])
+    cases.append(["Um?", "Dois?"])
+    book.save(file)
+    app = open_page("scenarios")
+    app.file_uploader[0].set_value(("a.xlsx", file.getvalue(), "application/zip")).run()
+    assert "No scenario was found" in app.error[0].value
+    app.selectbox[2].set_value("question").run()
+    app.selectbox[0].set_value("Casos").run()
+    assert list(app.dataframe[0].value["question"]) == ["Um?"]  # the mapping was reset
 
 
 def test_the_grid_adds_changes_and_deletes_rows(open_page):

@@ -46,17 +46,23 @@ class Column:
     variable: str | None = None  # its name in a prompt, when the field is "variable"
 
 
-class NoQuestionColumn(InvalidInput):
-    """Carries what a page needs to ask for a mapping, or for another sheet."""
+class UnusableTable(InvalidInput):
+    """Carries what a page needs to offer another mapping, or another sheet."""
 
-    def __init__(self, columns: list[Column], sheets: list[str], sheet: str | None) -> None:
-        super().__init__(
-            _(
-                'No question column. Columns found: {found}. Name one of them "question".',
-                found=listed(column.name for column in columns),
-            )
-        )
+    def __init__(
+        self, error: InvalidInput, columns: list[Column], sheets: list[str], sheet: str | None
+    ) -> None:
+        super().__init__(str(error), error.fields)
         self.columns, self.sheets, self.sheet = columns, sheets, sheet
+
+
+class NoQuestionColumn(UnusableTable):
+    def __init__(self, columns: list[Column], sheets: list[str], sheet: str | None) -> None:
+        message = _(
+            'No question column. Columns found: {found}. Name one of them "question".',
+            found=listed(column.name for column in columns),
+        )
+        super().__init__(InvalidInput(message), columns, sheets, sheet)
 
 
 def listed(names: Iterable[str]) -> str:

@@ -13,6 +13,7 @@ from arena_core.formats.scenarios.columns import (
     REPEATABLE,
     Column,
     NoQuestionColumn,
+    UnusableTable,
     field_of,
     is_braced,
     map_columns,
@@ -94,6 +95,13 @@ def to_scenarios(source: Source, mapping: Mapping[str, str] | None) -> ScenarioF
     columns = map_columns(source.names, mapping, source.unused)
     if source.names and all(column.field != "question" for column in columns):
         raise NoQuestionColumn(columns, source.sheets, source.sheet)
+    try:
+        return _file(source, columns, mapping)
+    except InvalidInput as error:
+        raise UnusableTable(error, columns, source.sheets, source.sheet) from None
+
+
+def _file(source: Source, columns: list[Column], mapping: Mapping[str, str]) -> ScenarioFile:
     notes = source.notes + [
         Note(source.header_line, message, source.place)
         for column in columns

@@ -16,7 +16,7 @@ from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 from arena_core.domain.limits import MAX_UNPACKED_BYTES
 from arena_core.errors import InvalidInput
 from arena_core.formats.scenarios.cell_text import cell_text
-from arena_core.formats.scenarios.columns import listed
+from arena_core.formats.scenarios.columns import UnusableTable, listed
 from arena_core.formats.scenarios.records import MAX_ROWS, Note, Source, clean, too_many_cells
 from arena_core.formats.scenarios.table import HEADER_ROWS, Row, gather, header_score, to_source
 from arena_core.i18n import _
@@ -46,7 +46,10 @@ def read_workbook(data: bytes, wanted: str | None) -> Source:
         raise
     except Exception:  # zipfile, the XML parser and openpyxl each fail in many ways of their own
         raise _not_a_workbook() from None
-    source = to_source(rows) if rows else Source([], [])
+    try:
+        source = to_source(rows) if rows else Source([], [])
+    except InvalidInput as error:
+        raise UnusableTable(error, [], list(sheets), name) from None
     source.sheets, source.sheet = list(sheets), name
     source.notes += notes
     if wanted is None and len(sheets) > 1:

@@ -52,6 +52,5 @@ def editor(scenarios: Sequence[Scenario], key: str) -> pd.DataFrame:
 
 def edited_scenarios(frame: pd.DataFrame) -> list[Scenario]:
     """Deleted rows stand in as blanks, so that an error names the line that the grid shows."""
-    rows = {line: row.dropna().to_dict() for line, row in frame.iterrows()}
-    last = int(frame.index.max()) if rows else 0
-    return from_rows(rows.get(line, {}) for line in range(1, last + 1))  # type: ignore[misc]
+    rows: dict[Any, Any] = frame.astype(object).where(frame.notna(), None).to_dict("index")
+    return from_rows(rows.get(line, {}) for line in range(1, max(rows, default=0) + 1))

@@ -19,7 +19,7 @@ from arena_core.formats.scenarios import (
     read_scenarios,
     template_xlsx,
 )
-from arena_core.formats.scenarios.columns import ORIGIN, REPEATABLE
+from arena_core.formats.scenarios.columns import ORIGIN, REPEATABLE, UnusableTable
 from arena_core.formats.scenarios.records import summary
 from arena_core.i18n import _, language, ngettext
 from arena_core.ui.scenarios import grid
@@ -52,7 +52,7 @@ class _Reading:
                 self.result = self.read(mapping=self.mapping)
             except InvalidInput as error:
                 self.result = error
-            if isinstance(found := self.result, ScenarioFile | NoQuestionColumn):
+            if isinstance(found := self.result, ScenarioFile | UnusableTable):
                 self.columns, self.sheets, self.sheet = found.columns, found.sheets, found.sheet
         return self.result
 
