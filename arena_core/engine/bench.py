@@ -91,7 +91,8 @@ class Bench:
         results = await self.results()
         if not results.owed:
             raise self.context.stop_for_gaps("no_scenarios")
-        outage = self.context.ledger.outages and too_many_missing(results.missing, results.owed)
-        if outage or 2 * results.missing > results.owed:
+        unwritten = too_many_missing(self.scenarios.failed, len(self.scenarios.known))
+        thinned = unwritten or too_many_missing(results.missing, results.owed)
+        if (thinned and self.context.ledger.outages) or 2 * results.missing > results.owed:
             raise self.context.stop_for_gaps()
         return self.context.choose(name, partial(decide, results))

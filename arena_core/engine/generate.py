@@ -58,6 +58,7 @@ class Scenarios:
             self.known = dict(enumerate(config.given)) | sheets.scenarios(db, context.job.id)
         self._subtopics: dict[int, list[str]] = {}
         self._unfilled: set[int] = set()
+        self.failed = 0  # to be generated, for a cause that may pass
         self._questions = Questions()
         for scenario in self.known.values() if config.to_generate else ():
             self._questions.add(scenario.question)
@@ -113,6 +114,7 @@ class Scenarios:
     def _give_up(self, position: int, ticket: Ticket, failure: Failure | None) -> None:
         self._unfilled.add(position)
         if failure:
+            self.failed += 1
             self._context.gap(failure, ticket)
         kind, detail = (failure.kind, failure.detail) if failure else ("duplicate", None)
         self._context.writer.put(

@@ -74,14 +74,13 @@ class Stage:
         figures = ("truncated", "latency_ms", "cost_usd", "tokens_in", "tokens_out", "provider")
         row = {name: getattr(reply, name) for name in figures}
         status, text = ("error", "") if failure else ("ok", reply.text)
-        self._put(id, **row, status=status, text=text)
         if (self.position, id) not in self.bench.answered:
+            self._put(id, **row, **_UNJUDGED, status=status, text=text)
             self._emit("competitor.finished", contestantId=id)
         failed = failure and {"verdict": "nao", "failure": failure.kind, "detail": failure.detail}
         if ruling := failed or self._panel().by_checks(text):
             self._rule(id, ruling)
             return None
-        self._put(id, **_UNJUDGED)
         return text
 
     async def _pointwise(self, id: str, reference: asyncio.Future[Failure | None]) -> None:
@@ -93,9 +92,15 @@ class Stage:
         texts = await together(*map(self._answer, ids))
         answers = {id: text for id, text in zip(ids, texts, strict=True) if text is not None}
         found = await self._start_judging().listwise(answers) if answers else ({}, [])
-        for id in answers:
-            self._rule(id, found if isinstance(found, Failure) else found[0][id])
-        self._note(rankings=None if isinstance(found, Failure) else found[1])
+        if isinstance(found, Failure):
+            # Verdicts from before a contestant was added still stand.
+            for id in answers.keys() - self.bench.settled[self.position]:
+                self._rule(id, found)
+            return
+        rulings, rankings = found
+        for id, ruling in rulings.items():
+            self._rule(id, ruling)
+        self._note(rankings=rankings)
 
     def _panel(self) -> Panel:
         return Panel(self.context.ledger, self.config, self.scenario, self.ticket)

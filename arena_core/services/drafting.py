@@ -37,6 +37,7 @@ def draft(wanted: Draft, key: str | None = None) -> str:
 
     jobs.launch(job.id, store, gateway, work, expected_usd=_MOST_USD)
     ended = jobs.wait(job.id)
+    jobs.delete(job.id)  # no page lists drafts, so only the cost is kept
     if not written:
         raise jobs.error_of(ended) or ArenaError(jobs.why_stopped(ended))
     return written[0]

@@ -20,6 +20,7 @@ from arena_core.errors import (
     StorageError,
 )
 from arena_core.formats.sentences import why_stopped as why_stopped
+from arena_core.gateway.catalogue import needs_key
 from arena_core.gateway.gateway import Gateway
 from arena_core.i18n import _, money
 from arena_core.settings import settings
@@ -55,7 +56,7 @@ def launch(
         with writing() as db:
             promised = costs.promised_this_month(db) if settings().arena_max_month_usd else 0
             job = store(db)
-            if not job.simulated:
+            if needs_key(gateway.models):
                 _apply_caps(job, promised, costs.committed(db, id), expected_usd)
     except BaseException:
         lock.release()

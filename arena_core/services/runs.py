@@ -14,8 +14,8 @@ from arena_core.domain.contestant import CompetitorConfig, ManualVariant
 from arena_core.engine.compare import compare
 from arena_core.engine.estimate import Estimate, estimate_extension
 from arena_core.engine.train import train
-from arena_core.errors import Conflict, InvalidInput
-from arena_core.i18n import _
+from arena_core.errors import Conflict, InvalidInput, UsageError
+from arena_core.i18n import _, money
 from arena_core.scoring.results import Results
 from arena_core.services import jobs, planning
 from arena_core.services.jobs import Job
@@ -92,6 +92,11 @@ def resume(
     config = config_of(job.id)
     if budget_usd is not None or no_budget:
         config = config.changed(budget_usd=budget_usd)
+    budget, before = config.budget_usd, job.budget_usd or 0
+    if job.stopped_reason == "budget" and budget is not None and budget <= before:
+        raise UsageError(
+            _("It used its budget of {budget}. Give a larger total to go on.", budget=money(before))
+        )
     return _again(job, config, key, retry_errors=retry_errors)
 
 

@@ -2,8 +2,9 @@
 
 import json
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from arena_core.settings import data_dir
 from arena_core.store.migrate import bring_up_to_date
 
 BUSY_SECONDS = 10.0
+_PURGE_ATTEMPTS = 75  # outlasts the longest SQL query that a user may run
 
 
 def database_path() -> Path:
@@ -99,5 +101,10 @@ def writing() -> Iterator[Session]:
 
 def purge_log() -> None:
     """Empty the write-ahead log, where deleted text would otherwise linger."""
-    with storage_errors(), engine().connect() as connection:
-        connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    with storage_errors(), closing(sqlite3.connect(database_path(), timeout=0.1)) as connection:
+        # It holds up writers while it waits for readers, so it tries often and briefly.
+        for _attempt in range(_PURGE_ATTEMPTS):
+            busy, *_pages = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            if not busy:
+                return
+            time.sleep(0.1)

@@ -6,6 +6,7 @@ from hypothesis import given as given_any
 from hypothesis import strategies as st
 
 from arena_core.engine.budget import Budget
+from arena_core.errors import UsageError
 from arena_core.services import planning, results
 from tests.demo_jobs import config, finished, given, resumed
 
@@ -44,6 +45,8 @@ def test_a_quarter_of_the_cost_buys_whole_scenarios_and_is_mostly_used(provider,
     assert 0.7 * budget < provider.stats()["cost_usd"] <= budget
     assert results.run(job.id).results.missing == 0
 
+    with pytest.raises(UsageError, match="larger total"):
+        resumed(job, provider.key)
     assert resumed(job, provider.key, no_budget=True).status == "finished"
     assert len(results.run(job.id).results.verdicts) == 80
     assert provider.stats()["repeated"] == 0

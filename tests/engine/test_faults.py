@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from arena_core.domain.contestant import CompetitorConfig
 from arena_core.engine import runner
 from arena_core.errors import Conflict, NoCredit
 from arena_core.services import jobs, results, runs
@@ -163,3 +164,12 @@ def test_a_locked_database_stops_the_spending_and_loses_nothing(provider, monkey
     provider.set(pace=0)
     assert resumed(job, provider.key).status == "finished"
     assert provider.stats()["repeated"] == 0
+
+
+def test_a_judge_that_fails_on_a_newcomer_leaves_earlier_rankings_standing(provider):
+    job = finished(config(prefix="sim", referenceJudging=False), provider.key)
+    before = verdicts(job)
+    provider.set(model_faults={"sim/judge": "down"})
+    jobs.wait(runs.add_contestant(job.id, CompetitorConfig(model_id="sim/budget"), provider.key).id)
+    assert verdicts(job) == before
+    assert results.run(job.id).results.missing == 6
