@@ -45,7 +45,12 @@ def _config(column: Column) -> Any:
     return st.column_config.Column(**common, alignment="right" if column.show else None)
 
 
-def table(columns: Sequence[Column], faded: Collection[int] = (), **options: Any) -> Any:
+def table(
+    columns: Sequence[Column],
+    faded: Collection[int] = (),
+    row_pixels: int = _ROW_PIXELS,
+    **options: Any,
+) -> Any:
     """`faded` are the places of rows that rest on less evidence than the others."""
     frame = pd.DataFrame({str(i): column.values for i, column in enumerate(columns)})
     bars = {str(i): 0 for i, column in enumerate(columns) if column.bar}
@@ -58,8 +63,8 @@ def table(columns: Sequence[Column], faded: Collection[int] = (), **options: Any
         styled,
         hide_index=True,
         column_config={str(i): _config(column) for i, column in enumerate(columns)},
-        height=_ROW_PIXELS * (min(len(frame), _MOST_ROWS_SHOWN) + 1) + 2,
-        row_height=_ROW_PIXELS,
+        height=_ROW_PIXELS + row_pixels * min(len(frame), _MOST_ROWS_SHOWN),
+        row_height=row_pixels,
         placeholder=NOTHING,
         **options,
     )
@@ -80,7 +85,8 @@ def pager(key: str, total: int, size: int) -> None:
     shown = {"first": number(start + 1), "last": number(min(start + size, total))}
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(_("{first} to {last} of {total}", **shown, total=number(total)))
-        st.pagination(math.ceil(total / size), key=key)
+        pages = math.ceil(total / size)
+        st.pagination(pages, key=key, width=40 * min(pages + 2, 9))  # or it hides page numbers
 
 
 def name_width(names: Sequence[str]) -> int:

@@ -12,7 +12,8 @@ from arena_core.ui.run import scenario
 from arena_core.ui.run.marks import MARKS, mark_of
 from arena_core.ui.table import Column, name_width, offset, pager, table
 
-_PAGE = 10
+_PAGE = 8
+_THREE_LINES = 76
 _CELL_CHARS = 600
 
 
@@ -54,7 +55,7 @@ def show(report: RunReport, reviewed: bool) -> None:
     names = [report.results.contestants[row.contestant_id].label for row in rows]
     columns = [
         Column("#", [row.scenario + 1 for row in rows], str, _("Scenario"), width=50),
-        Column(_("Contestant"), names, width=name_width(names)),
+        Column(_("Contestant"), names, width=min(220, name_width(names))),
         Column(_("Verdict"), [verdict(row) for row in rows]),
         Column(_("Question"), [questions[row.scenario] for row in rows], width=240),
         Column(_("Answer"), [row.text[:_CELL_CHARS] for row in rows], width=240),
@@ -62,7 +63,13 @@ def show(report: RunReport, reviewed: bool) -> None:
     ]
     # The key names the rows, so that a selection never passes to another answer.
     shown = hash(tuple((row.scenario, row.contestant_id) for row in rows))
-    event = table(columns, key=f"answers {shown}", on_select="rerun", selection_mode="single-row")
+    event = table(
+        columns,
+        row_pixels=_THREE_LINES,
+        key=f"answers {shown}",
+        on_select="rerun",
+        selection_mode="single-row",
+    )
     pager(page, total, _PAGE)
     for place in event.selection.rows:
         scenario.title(rows[place].scenario)

@@ -22,7 +22,7 @@ def _extensible(job: Job) -> bool:
 def _price(job: Job, estimate: Estimate) -> str:
     usual, most = cost(estimate.point, brl_rate()), money(estimate.high)
     price = _("About {usual} more, and up to {most}.", usual=usual, most=most)
-    return plain(" · ".join([price, *[_("Simulated")] * job.simulated]))
+    return plain(_("Simulated") + ": " + price if job.simulated else price)
 
 
 def settle_button(report: RunReport) -> None:

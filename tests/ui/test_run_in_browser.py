@@ -1,0 +1,41 @@
+from playwright.sync_api import expect
+
+from arena_core.services import jobs, runs
+from tests.app import free_port
+from tests.demo_jobs import config
+
+
+def test_a_live_run_is_cancelled_resumed_and_read_with_its_text_left_as_text(serve, page, provider):
+    hostile = f"R$10/R$ 20 ![](http://127.0.0.1:{free_port()}/x)"
+    stages = [{"question": f"{n}: {hostile}"} for n in ("First", "Second")]
+    server, requested = serve(), []
+    page.on("request", lambda request: requested.append(request.url))
+    page.add_init_script(f"localStorage.setItem('arena.key', '{provider.key}')")
+    provider.set(limit=0, retry_after=60)  # the run waits, however slow the browser is
+    own = {"theme": hostile, "customStages": stages, "duels": False}
+    job = runs.start(config(prefix="sim", **own), provider.key)
+
+    page.goto(f"{server.url}/run?id={job.id}")
+    expect(page.get_by_text("Spent: US$ 0.00")).to_be_visible()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("It was cancelled.")).to_be_visible()
+
+    provider.set(limit=None, pace=1)
+    page.get_by_role("button", name="Resume").click()
+    expect(page.get_by_text("Finished", exact=True)).to_be_visible()
+    assert jobs.get(job.id).status == "finished"
+    expect(page.get_by_role("heading", name=hostile)).to_be_visible()
+
+    page.get_by_role("tab", name="Scenarios").click()
+    expect(page.get_by_text(f"First: {hostile}", exact=True)).to_be_visible()
+    page.locator(".mark-rect path[aria-label*='scenario: 2']").first.click(
+        position={"x": 6, "y": 6}
+    )
+    expect(page.get_by_text(f"Second: {hostile}", exact=True).first).to_be_visible()
+    expect(page.get_by_role("heading", name="Scenario 2")).to_be_visible()
+
+    page.get_by_role("button", name="Download", exact=False).first.click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Answers (CSV)").click()
+    assert hostile in download.value.path().read_text(encoding="utf-8-sig")
+    assert [url for url in requested if url.endswith("/x")] == []
