@@ -1,6 +1,7 @@
 """Events as programs get them: rows of ids filled out for SSE, and trimmed for NDJSON."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlmodel import Session
@@ -12,7 +13,8 @@ from arena_core.formats.stages import Json, compact
 from arena_core.scoring.points import scenario_placings
 from arena_core.scoring.results import Results
 from arena_core.store import events, sheets, trainings
-from arena_core.store.tables import Answer, ContestantRow, Event, Job, ScenarioRow, now
+from arena_core.store.events import RunRows
+from arena_core.store.tables import Event, Job, ScenarioRow, now
 
 _PHASES = {"stage.gabarito": "gabarito", "duel.progress": "duels"}
 
@@ -75,39 +77,43 @@ class Filler:
         self._spend = events.Spend(owner_id)
         self._boards: dict[str, _Scoreboard] = {}
 
-    def fill(self, db: Session, row: Event, job: Job) -> Update:
-        """`job` is the run or the training that the row is about."""
-        return _update(row.seq, row.at, job, row.type, self._fields(db, row, job))
+    def fill(self, db: Session, job: Job, rows: Sequence[Event]) -> list[Update]:
+        ids = {row.run_id or job.id for row in rows}
+        about = {id: job if id == job.id else db.get_one(Job, id) for id in ids}
+        stored = {id: RunRows(db, id, rows) for id in ids}
+        updates = []
+        for row in rows:
+            id = row.run_id or job.id
+            fields = self._fields(db, row, about[id], stored[id])
+            updates.append(_update(row.seq, row.at, about[id], row.type, fields))
+        return updates
 
-    def _fields(self, db: Session, row: Event, job: Job) -> Json:
+    def _fields(self, db: Session, row: Event, job: Job, run: RunRows) -> Json:
         data = row.data or {}
-        cell = (job.id, data.get("stageIndex", 0))
+        at = data.get("stageIndex", -1)
         match row.type:
             case "run.started" | "run.finished" | "session.started":
                 return {"record": records.record(db, job)}
             case "variants.generated":
-                return {"contestants": [one.wire() for one in _contestants(db, job.id)]}
+                return {"contestants": [one.wire() for one in run.contestants]}
             case "stage.generated":
-                return {**data, "spec": db.get_one(ScenarioRow, cell).spec}
+                return {**data, "spec": run.scenarios[at].spec}
             case "stage.failed":
                 return {**data, "error": sentences.failure(data["failure"])}
             case "competitor.finished":
-                answer = db.get_one(Answer, (*cell, data["contestantId"]))
-                spec = db.get_one(ContestantRow, (job.id, answer.contestant_id)).spec
-                response = stages.response(answer, Contestant.model_validate(spec).model_id)
-                return {"stageIndex": answer.scenario, "response": response}
+                author = next(one for one in run.contestants if one.id == data["contestantId"])
+                answer = next(one for one in run.answers[at] if one.contestant_id == author.id)
+                return {"stageIndex": at, "response": stages.response(answer, author.model_id)}
             case "stage.judged":
-                return {**data, **self._judged(db, row, db.get_one(ScenarioRow, cell))}
+                return {**data, **self._judged(db, row, run, run.scenarios[at])}
             case "finals.started":
                 results = Results(sheets.sheet(db, job.id))
                 found = [results.contestants[id] for id in data["finalists"]]
                 scores = results.scores
                 return {"finalists": [_named(c.wire(), score=scores.get(c.id)) for c in found]}
             case "stage.dueled":
-                bouts = sheets.duels(db, *cell)
-                finalists = sheets.finalists(db, job.id)
-                sheet = Sheet(_contestants(db, job.id), [], [], finalists=finalists)
-                return compact(data, duels=stages.duels(bouts, sheet))
+                sheet = Sheet(run.contestants, [], [], finalists=run.finalists)
+                return compact(data, duels=stages.duels(run.duels[at], sheet))
             case "run.spend":
                 by_role = records.by_role(self._spend.read(db))
                 return compact(data, budgetUsd=job.budget_usd, byRole=by_role)
@@ -117,21 +123,16 @@ class Filler:
                 return {"holdout": records.holdout(trainings.training(db, job))}
         return data
 
-    def _judged(self, db: Session, row: Event, scenario: ScenarioRow) -> Json:
+    def _judged(self, db: Session, row: Event, run: RunRows, scenario: ScenarioRow) -> Json:
         run_id = scenario.run_id
         if run_id not in self._boards:
             self._boards[run_id] = _Scoreboard(db, run_id, events.judged_before(db, row))
-        judge = stages.judge(scenario, sheets.answers(db, run_id, scenario.position))
+        judge = stages.judge(scenario, run.answers[scenario.position])
         orders = [ranking["order"] for ranking in scenario.rankings or ()]
         placings = scenario_placings(judge["verdictByContestant"], orders)
         board = self._boards[run_id]
         board.put(scenario.position, {id: one.points for id, one in placings.items()})
-        return {"judge": judge, "scoreboard": board.of(_contestants(db, run_id))}
-
-
-def _contestants(db: Session, run_id: str) -> list[Contestant]:
-    rows = sheets.contestants(db, run_id)
-    return [Contestant.model_validate(row.spec) for row in rows if not row.rejected]
+        return {"judge": judge, "scoreboard": board.of(run.contestants)}
 
 
 def _named(contestant: Json, **more: object) -> Json:

@@ -60,15 +60,14 @@ class Reader:
 
     def _catch_up(self, db: Session, job: Job, after: int) -> Batch:
         found = rows.after(db, job, after, _MOST_ROWS)
-        batch, about = Batch(behind=len(found) == _MOST_ROWS), {job.id: job}
-        for row in found:
-            self.position, id = row.seq, row.run_id or job.id
-            # Only the job's present state says that it ended: it may have been resumed since.
-            if (row.type not in _ENDINGS) if id == job.id else self._rounds:
-                if id not in about:
-                    about[id] = db.get_one(Job, id)
-                batch.updates.append(self._filler.fill(db, row, about[id]))
-        return batch
+        self.position = found[-1].seq if found else after
+        # Only the job's present state says that it ended: it may have been resumed since.
+        wanted = [
+            row
+            for row in found
+            if (row.type not in _ENDINGS if row.run_id in (None, job.id) else self._rounds)
+        ]
+        return Batch(self._filler.fill(db, job, wanted), behind=len(found) == _MOST_ROWS)
 
     def _previews(self, db: Session, job: Job) -> list[Update]:
         live = db.get(Live, self._owner)

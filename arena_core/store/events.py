@@ -1,12 +1,22 @@
 """Reading a job's event rows, and its spend, a little at a time."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
+from sqlalchemy import Executable
 from sqlmodel import Session, col, select
 
+from arena_core.domain.contestant import Contestant
+from arena_core.store import sheets
 from arena_core.store.costs import Costs
-from arena_core.store.tables import Event, Job
+from arena_core.store.tables import Answer, Duel, Event, Job, ScenarioRow
+
+
+def _plain(db: Session, query: Executable) -> Sequence[Any]:
+    """Rows with the table's attributes, at a fraction of the cost of its objects."""
+    return db.connection().execute(query).all()
 
 
 def after(db: Session, job: Job, seq: int, limit: int) -> Sequence[Event]:
@@ -14,7 +24,7 @@ def after(db: Session, job: Job, seq: int, limit: int) -> Sequence[Event]:
     query = select(Event).where(Event.job_id == (job.session_id or job.id), Event.seq > seq)
     if job.session_id:
         query = query.where(Event.run_id == job.id)
-    return db.exec(query.order_by(col(Event.seq)).limit(limit)).all()
+    return _plain(db, query.order_by(col(Event.seq)).limit(limit))
 
 
 def judged_before(db: Session, event: Event) -> set[int]:
@@ -22,6 +32,30 @@ def judged_before(db: Session, event: Event) -> set[int]:
     same_run = (Event.job_id == event.job_id, Event.run_id == event.run_id)
     query = select(Event.data).where(*same_run, Event.seq < event.seq, Event.type == "stage.judged")
     return {data["stageIndex"] for data in db.exec(query) if data}
+
+
+class RunRows:
+    """What some events of one run refer to. A query for each event would rival the engine's own
+    work, and slow it."""
+
+    def __init__(self, db: Session, run_id: str, events: Sequence[Event]) -> None:
+        own = [event.data or {} for event in events if event.run_id == run_id]
+        positions = {data["stageIndex"] for data in own if "stageIndex" in data}
+
+        def by_position(table: Any, position: Any) -> dict[int, list[Any]]:
+            found = defaultdict(list)
+            query = select(table).where(table.run_id == run_id, position.in_(positions))
+            for row in _plain(db, query):
+                found[getattr(row, position.key)].append(row)
+            return found
+
+        scenarios = by_position(ScenarioRow, ScenarioRow.position)
+        self.scenarios: dict[int, ScenarioRow] = {at: rows[0] for at, rows in scenarios.items()}
+        self.answers: dict[int, list[Answer]] = by_position(Answer, Answer.scenario)
+        self.duels: dict[int, list[Duel]] = by_position(Duel, Duel.scenario)
+        self.finalists = sheets.finalists(db, run_id)
+        field = [row.spec for row in sheets.contestants(db, run_id) if not row.rejected]
+        self.contestants = list(map(Contestant.model_validate, field))
 
 
 class Spend:

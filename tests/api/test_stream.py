@@ -25,11 +25,12 @@ def lasting(events):
 
 def test_every_client_gets_a_snapshot_then_each_event_once(start_rest, monkeypatch):
     rest, filled, fill = start_rest(ARENA_DEMO_PACE="0.15"), [], Filler.fill
-    monkeypatch.setattr(
-        Filler,
-        "fill",
-        lambda self, db, row, job: filled.append(row.seq) or fill(self, db, row, job),
-    )
+
+    def counting(self, db, job, rows):
+        filled.extend(row.seq for row in rows)
+        return fill(self, db, job, rows)
+
+    monkeypatch.setattr(Filler, "fill", counting)
     path = f"/runs/{runs.start(config()).id}/events"
     with ThreadPoolExecutor(8) as pool:
         streams = list(pool.map(lambda _: list(frames(rest, path)), range(8)))
