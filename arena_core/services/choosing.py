@@ -10,11 +10,14 @@ from arena_core.gateway.catalogue import ModelInfo, is_demo, is_local, is_remote
 from arena_core.gateway.model_info import amount
 from arena_core.gateway.request import MILLION
 from arena_core.gateway.routing import areas_in_force, zero_retention_models
-from arena_core.i18n import _
+from arena_core.i18n import N_, _
 from arena_core.privacy import lgpd
 from arena_core.services.models import ModelFilter
 from arena_core.services.planning import usable_key
 
+EXAMPLE_THEME = N_(
+    "Customer service of a medical testing clinic: bookings, preparation and results"
+)
 _CONTESTANTS = 3
 _CHEAP_USD = 2.0  # per million tokens, three read for each one written
 _CURRENT_SECONDS = 365 * 86_400  # before the catalogue's newest model
@@ -37,13 +40,9 @@ _DEMO = Cast(
 )
 
 
-def example_theme() -> str:
-    return _("Customer service of a medical testing clinic: bookings, preparation and results")
-
-
 def demo_config() -> RunConfig:
     return RunConfig(
-        theme=example_theme(),
+        theme=_(EXAMPLE_THEME),
         stages=30,
         competitor_model_ids=_DEMO.contestants,
         datagen_model_id=_DEMO.writer,

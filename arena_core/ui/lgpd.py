@@ -121,7 +121,9 @@ def _listing(rows: list[Standing], area: str) -> None:
     kept = st.column_config.TextColumn(
         help=_("Whether an allowed host serves it and keeps nothing.")
     )
-    st.dataframe(shown, hide_index=True, column_config={columns[3]: kept})
+    reason = st.column_config.TextColumn(width=520)
+    config = {columns[3]: kept, columns[4]: reason}
+    st.dataframe(shown, hide_index=True, column_config=config, row_height=64, height=560)
 
 
 def _background(table: dict[str, Any]) -> None:

@@ -2,7 +2,8 @@
 
 import pytest
 
-from arena_core.services import jobs, planning, preferences, runs
+from arena_core.domain.scenario import Scenario
+from arena_core.services import jobs, planning, preferences, runs, scenario_sets
 from arena_core.ui.wizard.form import CONTESTANTS, JUDGING, REVIEW, THEME, Form
 from tests.demo_jobs import config, finished
 from tests.ui.test_wizard_form import CONFIGS
@@ -142,9 +143,12 @@ def test_a_rate_is_checked_and_brings_reais_to_the_estimate(open_page):
     assert "About R$" in words(open_page("new_run"))
 
 
-def test_the_language_can_be_chosen(open_page):
+def test_the_language_can_be_chosen_and_the_example_follows_it(open_page):
     app = open_page("settings")
+    assert app.session_state["wizard"].get("theme").startswith("Customer service")
     assert app.button_group(key="language").set_value("pt").run().title[0].value == "Configurações"
+    app.switch_page("pages/new_run.py").run()
+    assert app.session_state["wizard"].get("theme").startswith("Atendimento")
 
 
 def test_the_lgpd_page_lists_what_an_area_allows(open_page, provider):
@@ -159,3 +163,10 @@ def test_the_lgpd_page_lists_what_an_area_allows(open_page, provider):
         "area": "geral",
         "includeRessalvas": False,
     }
+
+
+def test_another_page_opens_the_wizard_with_a_saved_set(open_page):
+    saved = scenario_sets.create("Casos", [Scenario(question="Qual o jejum?")])
+    app = open_page("scenarios", id=saved.id)
+    next(one for one in app.button if "run" in one.label.lower()).click().run()
+    assert [one.question for one in app.session_state["wizard"].config().given] == ["Qual o jejum?"]

@@ -10,6 +10,7 @@ from arena_core.i18n import _, locale, money, number
 from arena_core.services import planning, preferences
 from arena_core.services.planning import Plan
 from arena_core.services.preferences import typed_amount
+from arena_core.settings import settings
 from arena_core.ui.keys import key_form
 from arena_core.ui.pickers import has_key
 from arena_core.ui.text import plain
@@ -73,6 +74,8 @@ def _budget(form: Form, plan: Plan) -> bool:
     if form.unread_budget:
         st.error(_("Type an amount above zero, such as {amount}.", amount=number(2.5, 2)))
         return False
+    if (cap := settings().arena_max_run_usd) and cap < usd:
+        st.caption(plain(_("This server caps each run at {cap}.", cap=money(cap))))
     if own:
         label = _("Go back to the suggested {amount}", amount=money(suggested))
         st.button(plain(label), type="tertiary", key="follow", on_click=action(store, ""))

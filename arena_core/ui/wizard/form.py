@@ -12,9 +12,9 @@ from arena_core.domain.config import Compliance, Mode, RunConfig
 from arena_core.domain.scenario import Scenario
 from arena_core.errors import InvalidInput
 from arena_core.gateway.catalogue import is_demo
-from arena_core.i18n import _
+from arena_core.i18n import N_, _, portuguese
 from arena_core.privacy import lgpd
-from arena_core.services.choosing import example_theme
+from arena_core.services.choosing import EXAMPLE_THEME
 
 GOAL, THEME, CONTESTANTS, JUDGING, REVIEW = range(5)
 CONFIG_FIELDS = {str(field.alias): field for field in RunConfig.model_fields.values()}
@@ -31,14 +31,25 @@ _FOREIGN = {
     "training": _MODELS_ONLY | {"strategy"},
 }
 _ONE_MODEL = ("contestantModelId", "datagenModelId", "referenceModelId", "optimizerModelId")
+_EXAMPLES = {
+    "theme": EXAMPLE_THEME,
+    "basePrompt": N_(
+        "You answer a clinic's patients. Be clear and polite, and use only the context."
+    ),
+}
 # What a form that is half filled in can have wrong. Any other problem is damage.
 _UNFINISHED = {"too_short", "too_long", "string_too_short", "string_too_long", "value_error"}
 
 
 def _example() -> dict[str, Any]:
-    prompt = _("You answer a clinic's patients. Be clear and polite, and use only the context.")
-    shared = {"mode": "compare", "theme": example_theme(), "stages": 40, "referenceJudging": True}
-    return shared | {"basePrompt": prompt, "competitorModelIds": []}
+    texts = {name: _(text) for name, text in _EXAMPLES.items()}
+    return {
+        "mode": "compare",
+        "stages": 40,
+        "referenceJudging": True,
+        "competitorModelIds": [],
+        **texts,
+    }
 
 
 class Form(BaseModel):
@@ -136,6 +147,12 @@ class Form(BaseModel):
             self.values.pop(parent, None)
         if path == "basePrompt":
             self.prompt = None
+
+    def translate_examples(self) -> None:
+        """An example that was never edited follows the reader's language."""
+        for name, text in _EXAMPLES.items():
+            if not self.whole and self.get(name) in (text, portuguese().get(text, text)):
+                self.values[name] = _(text)
 
     @property
     def mode(self) -> Mode:

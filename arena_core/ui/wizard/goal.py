@@ -66,9 +66,7 @@ def welcome() -> None:
         with key:
             st.subheader(_("Or use real models"), anchor=False)
             st.write(
-                _(
-                    "Paste a key from [OpenRouter](https://openrouter.ai/keys). This browser keeps it."
-                )
+                _("Paste an [OpenRouter](https://openrouter.ai/keys) key. This browser keeps it.")
             )
             key_form()
 

@@ -54,8 +54,8 @@ def show() -> None:
         return
     absorb()
     form = state.current()
-    top = st.container()
-    with top:
+    form.translate_examples()
+    with st.container():
         launch.attend(form)
         if form.step == GOAL and not has_key():
             goal.welcome()
@@ -66,10 +66,10 @@ def show() -> None:
     with main:
         _buttons(form)
 
-    # The first step needs no catalogue, so it is drawn before any wait for one.
-    if form.step == GOAL:
-        with body:
-            goal.show(Fields(form))
+    # The first steps need no catalogue, so they are drawn before any wait for one.
+    if early := {GOAL: goal, THEME: theme}.get(form.step):
+        with body, guarded():
+            early.show(Fields(form, problems=_checked(form)[1]))
     with panel.empty(), st.spinner(_("Fetching the models…")):
         models = casting.offer(form)
     config, problems = _checked(form)
@@ -101,7 +101,7 @@ def _plan(config: RunConfig) -> Plan | None:
 
 def _step(fields: Fields, plan: Plan | None) -> None:
     step = fields.form.step
-    if draw := {THEME: theme, CONTESTANTS: contestants, JUDGING: judging}.get(step):
+    if draw := {CONTESTANTS: contestants, JUDGING: judging}.get(step):
         draw.show(fields)
     if step != GOAL:
         for warning in plan.warnings if plan else ():
