@@ -1,9 +1,11 @@
 """Comparing text as people do."""
 
+import re
 import unicodedata
+
+_ACCENT = re.compile("[\u0300-\u036f]")
 
 
 def folded(text: str | None) -> str:
     """Without case or accents, so that "saude" finds "Saúde"."""
-    letters = unicodedata.normalize("NFKD", (text or "").casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", (text or "").casefold()))
