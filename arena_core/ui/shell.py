@@ -22,7 +22,6 @@ _PAGES = (
 _STYLE = """<style>
     :has(> .st-key-storage) { display: none }
     .stMainBlockContainer { max-width: 88rem; padding-top: 5rem }
-    .stButtonGroup button[aria-checked="true"] { color: inherit }
 </style>"""
 
 

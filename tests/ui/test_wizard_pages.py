@@ -170,3 +170,11 @@ def test_another_page_opens_the_wizard_with_a_saved_set(open_page):
     app = open_page("scenarios", id=saved.id)
     next(one for one in app.button if "run" in one.label.lower()).click().run()
     assert [one.question for one in app.session_state["wizard"].config().given] == ["Qual o jejum?"]
+
+
+def test_a_local_server_is_ready_to_run_with_no_key_or_network(open_page, provider, monkeypatch):
+    monkeypatch.setenv("ARENA_LOCAL_BASE_URL", provider.url)
+    monkeypatch.setenv("OPENROUTER_BASE_URL", "http://127.0.0.1:9/api/v1")
+    app = go(open_page("new_run"), REVIEW)
+    assert not app.button(key="start").disabled
+    assert {id.split("/")[0] for id in app.session_state["wizard"].config().models} == {"local"}
