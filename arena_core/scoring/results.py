@@ -41,6 +41,10 @@ class Results:
         self.contestants = {contestant.id: contestant for contestant in sheet.contestants}
 
     @cached_property
+    def cells(self) -> dict[tuple[int, str], Cell]:
+        return {(cell.scenario, cell.contestant): cell for cell in self.sheet.cells}
+
+    @cached_property
     def verdicts(self) -> dict[int, dict[str, Verdict]]:
         """By scenario, then contestant."""
         found: dict[int, dict[str, Verdict]] = {stage.position: {} for stage in self.sheet.stages}

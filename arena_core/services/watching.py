@@ -5,14 +5,17 @@ import time
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from sqlmodel import Session, col, select
+
 from arena_core.domain.call import Role
 from arena_core.scoring.results import Results
-from arena_core.store import costs, jobs, reports
+from arena_core.store import jobs, reports
+from arena_core.store.costs import Costs
 from arena_core.store.database import reading
 from arena_core.store.reports import RunReport
-from arena_core.store.tables import Job
+from arena_core.store.tables import Event, Job
 
-_REST = 50  # a live run is scored again after this many times what the last scoring took
+_REST = 100  # a live run is scored again after this many times what the last scoring took
 _PACE_SECONDS = 60  # the time left is judged by the pace of the last minute
 _MOST_KEPT = 24
 
@@ -46,7 +49,7 @@ def snapshot(run: Job) -> Snapshot:
         found, now = _kept.pop(run.id, None), time.monotonic()
         if not found or (found.version != version and not (live and now < found.rest_until)):
             began = time.thread_time()
-            report = _told_apart(reports.run_report(db, run))
+            report = _scored(db, run)
             steps = _steps(run, report.results)
             earlier = found.pace if found and found.version[0] is None else []
             pace = [mark for mark in earlier if now - mark[0] < _PACE_SECONDS]
@@ -71,21 +74,32 @@ def current_run(job: Job) -> Job | None:
 
 
 def spent(job: Job) -> float:
+    """As a running job last announced it, which is quicker than adding up its calls."""
+    said = select(Event).where(Event.job_id == job.id, Event.type == "run.spend")
     with reading() as db:
-        return costs.billed(db, job)
+        last = db.exec(said.order_by(col(Event.seq).desc()).limit(1)).first()
+    return last.data["spentUsd"] if last and last.data else 0
 
 
-def _told_apart(report: RunReport) -> RunReport:
+def _scored(db: Session, run: Job) -> RunReport:
+    if run.status == "running":  # costs by role are slow to add up, and shown only at the end
+        report = RunReport(run, reports.results_of(db, run), Costs(), [])
+    else:
+        report = reports.run_report(db, run)
+    _tell_apart(report.results)
+    return report
+
+
+def _tell_apart(results: Results) -> None:
     """Contestants that share a label get a number after it."""
-    sheet = report.results.sheet
+    sheet = results.sheet
     uses = Counter(one.label for one in sheet.contestants)
-    if max(uses.values(), default=1) == 1:
-        return report
     field = [
         one.model_copy(update={"label": f"{one.label} #{place}"}) if uses[one.label] > 1 else one
         for place, one in enumerate(sheet.contestants, 1)
     ]
-    return replace(report, results=Results(replace(sheet, contestants=field)))
+    results.sheet = replace(sheet, contestants=field)
+    results.contestants = {one.id: one for one in field}
 
 
 def _steps(run: Job, results: Results) -> Steps:
@@ -99,6 +113,8 @@ def _steps(run: Job, results: Results) -> Steps:
         "competitor": (len(sheet.cells), answers),
         "judge": (results.owed - results.missing, answers),
     }
-    if sheet.finalists:
+    # A run that is being extended still has the finalists of the time before.
+    all_in = sheet.left_after or len(sheet.cells) >= answers
+    if sheet.finalists and all_in:
         steps["duel"] = (len({duel.scenario for duel in results.duels}), started)
     return steps

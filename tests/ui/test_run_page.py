@@ -43,6 +43,17 @@ def test_an_undecided_run_is_offered_its_settling_once(open_page):
     assert not any(label.startswith("Settle") for label in labels(app))
 
 
+def test_another_model_is_priced_and_then_added(open_page):
+    job = finished(config(stages=2, duels=False))
+    app = press(open_page("run", id=job.id), "Add a model")
+    app.selectbox[0].set_value("demo/budget")
+    assert "more, and up to US$" in words(press(app, "Add a model"))
+    app.button(key="add and run").click()
+    press(app, "Add a model")
+    jobs.wait(job.id)
+    assert "demo/budget" in columns(app.run().dataframe[0])["Contestant"]
+
+
 def test_missing_verdicts_are_inconclusive_and_errors_are_retried_apart(open_page, provider):
     provider.set(model_faults={"sim/judge": "prose", "sim/tiny": "moderation"})
     job = finished(config(prefix="sim", stages=2), provider.key)

@@ -1,4 +1,6 @@
-from arena_core.services import answers, jobs, results
+from arena_core.domain.playground import Trial
+from arena_core.domain.prompt import NewPrompt
+from arena_core.services import answers, jobs, playground, prompts, results
 from arena_core.services.answers import AnswerFilter
 from tests.demo_jobs import config, finished, given
 from tests.ui.reading import columns, words
@@ -31,6 +33,18 @@ def test_runs_are_searched_filtered_renamed_and_deleted_once_confirmed(open_page
     assert jobs.get(job.id).name == "Exames"
     app.button(key=f"delete {job.id}").click()
     assert "No run matches" in words(app.button(key="delete it").click().run())
+
+
+def test_playground_sessions_are_listed_only_when_asked_for(open_page):
+    prompt = prompts.create(NewPrompt(name="Hello", body="Say hello."))
+    job = playground.run(prompt.id, Trial(models=["demo/tiny"])).job
+    app = open_page("runs")
+    assert "No runs yet" in words(app)
+    [link] = app.text_input(key="run search").set_value("prompt-").run().get("page_link")
+    assert (link.proto.page, link.proto.query_string) == ("prompts", f"session={job.id}")
+    app.text_input(key="run search").set_value("")
+    assert "Playground" in words(app.selectbox(key="run kind").set_value("playground").run())
+    assert "Say hello." in words(open_page("run", id=job.id))
 
 
 def test_two_runs_are_compared_on_the_scenarios_that_they_share(open_page):

@@ -40,7 +40,7 @@ def show(job: Job, usd: float) -> None:
         )
     with name.container(gap=None):
         frame.link(job, f"**{plain(job.name or job.id)}**")
-        st.caption(f"\u2002{_kind_and_size(job)}")
+        st.caption(f"&ensp;{_kind_and_size(job)}")
     with result.container(gap="xxsmall"):
         _result(job)
     with figures.container(gap=None):

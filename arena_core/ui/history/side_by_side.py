@@ -10,7 +10,7 @@ from arena_core.services.results import RunReport
 from arena_core.ui import charts
 from arena_core.ui.run import frame, scenario
 from arena_core.ui.run.overview import gap_row
-from arena_core.ui.table import Column, name_width, table, tenths
+from arena_core.ui.table import Column, table, tenths
 from arena_core.ui.text import plain, when
 
 
@@ -51,7 +51,7 @@ def _side(letter: str, report: RunReport, grid: Grid) -> str:
     names = {id: scored.contestants[id].label for id in scored.order if grid[id]}
     table(
         [
-            Column(_("Contestant"), list(names.values()), width=name_width(list(names.values()))),
+            Column(_("Contestant"), list(names.values()), width=280),
             Column(_("Score"), [mean_points(grid[id].values()) for id in names], bar=True),
             Column(_("Scenarios"), [len(grid[id]) for id in names], number),
         ]

@@ -13,7 +13,7 @@ from arena_core.ui.run.marks import MARKS, mark_of
 from arena_core.ui.table import Column, name_width, offset, pager, table
 
 _PAGE = 8
-_THREE_LINES = 76
+_TALL_ROW = 88  # pixels, in which text wraps
 _CELL_CHARS = 600
 
 
@@ -65,7 +65,7 @@ def show(report: RunReport, reviewed: bool) -> None:
     shown = hash(tuple((row.scenario, row.contestant_id) for row in rows))
     event = table(
         columns,
-        row_pixels=_THREE_LINES,
+        row_pixels=_TALL_ROW,
         key=f"answers {shown}",
         on_select="rerun",
         selection_mode="single-row",

@@ -82,7 +82,6 @@ def _rows(
 ) -> list[charts.Row]:
     results, live = report.results, report.job.status == "running"
     questions = answers.questions(report.job.id, [stage.position for stage in stages])
-    cells = {cell[:2]: cell for cell in results.sheet.cells if cell.scenario in questions}
     order = list(results.contestants) if live else results.order  # live rows must not move
     scores = {id: _score(report, id) for id in order}
     rows = []
@@ -95,7 +94,7 @@ def _rows(
             elif id in places:
                 look = _place(places[id].place, len(order))
             else:
-                look = _verdict(cells.get((at, id)), live, (at, id) in overridden)
+                look = _verdict(results.cells.get((at, id)), live, (at, id) in overridden)
             where = {"name": results.contestants[id].label, "order": rank, "scenario": at + 1}
             rows.append(look | where | {"question": questions[at], "score": scores.pop(id, "")})
     return rows

@@ -90,7 +90,7 @@ def _time_left(job: Job, now: Snapshot | None, elapsed: float) -> str:
 def _steps(now: Snapshot) -> None:
     for column, (role, (done, total)) in zip(st.columns(4), now.steps.items(), strict=False):
         count = _("{done} of {total}", done=number(done), total=number(total))
-        column.progress(min(1, done / (total or 1)), f"**{_(ROLE_LABEL[role])}** {count}")
+        column.progress(min(1.0, done / (total or 1)), f"**{_(ROLE_LABEL[role])}** {count}")
 
 
 def _streams(report: RunReport) -> None:
