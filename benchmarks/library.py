@@ -17,6 +17,7 @@ from benchmarks.harness import ARENA, BASE_PROMPT, provider, scratch, show
 
 PROMPTS = 2000
 REPEATS = 3
+_SHOWN = "line => [...document.querySelectorAll('p')].some(p => p.textContent === line)"
 
 
 def _timed(step: Callable[[], object], server: psutil.Process) -> tuple[float, float]:
@@ -26,20 +27,25 @@ def _timed(step: Callable[[], object], server: psutil.Process) -> tuple[float, f
 
 
 def _rows(page: Page, server: psutil.Process) -> Iterator[dict[str, object]]:
+    def wait_for(line: str) -> None:
+        # At each frame: a locator's own wait backs off to half a second.
+        page.wait_for_function(_SHOWN, arg=line)
+
     def open_from_the_menu() -> None:
         page.get_by_role("link", name="Prompts").click()
-        page.get_by_text(f"{PROMPTS:,} prompts").wait_for()
+        wait_for(f"{PROMPTS:,} prompts")
 
     def search() -> None:
         page.get_by_role("textbox").fill("triagem 1234")
         page.keyboard.press("Enter")
-        page.get_by_text("1 prompt", exact=True).wait_for()
+        wait_for("1 prompt")
 
     steps = {"Open it from the menu": open_from_the_menu, "Search": search}
     times: dict[str, list[tuple[float, float]]] = {name: [] for name in steps}
     for _repeat in range(REPEATS):
         page.reload()
         page.get_by_role("heading", name="Runs", exact=True).wait_for()
+        page.wait_for_load_state("networkidle")
         for name, step in steps.items():
             times[name].append(_timed(step, server))
         page.go_back()
