@@ -28,7 +28,7 @@ def _quality_and_cost(results: Results, decision: Decision | None) -> None:
     charts.title(_("Quality against cost"))
     close = decision.contenders if decision and decision.outcome != "inconclusive" else []
     named = len(results.leaderboard) <= MOST_NAMED
-    rows = [
+    rows: list[charts.Row] = [
         _dot(entry, entry.contestant.label.rpartition("/")[2][:24] if named else f"{place}")
         | {"colour": charts.GOOD if entry.contestant.id in close else charts.MUTED}
         for place, entry in enumerate(results.leaderboard, 1)
