@@ -1,6 +1,5 @@
 """The key that `arena key set` stores. Only the command line and MCP read it."""
 
-import os
 from pathlib import Path
 
 from arena_core.services.planning import usable_key
@@ -22,8 +21,8 @@ def store(key: str) -> None:
     data_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
     # A new file, so that it is never readable by others, whatever was there before.
     remove()
-    with open(os.open(path(), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
-        file.write(key.strip() + "\n")
+    path().touch(0o600, exist_ok=False)
+    path().write_text(key.strip() + "\n", "utf-8")
 
 
 def remove() -> None:
