@@ -69,8 +69,10 @@ def _version() -> str:
 @cache
 def global_flags(hidden: bool) -> list[click.Option]:
     def flag(names: str, help: str, **more: Any) -> click.Option:
-        shared = {"is_eager": True, "expose_value": False, "callback": _take, "hidden": hidden}
-        return click.Option(names.split(), help=help, **shared, **(more or {"is_flag": True}))
+        shared: dict[str, Any] = {"is_eager": True, "expose_value": False, "callback": _take}
+        return click.Option(
+            names.split(), help=help, hidden=hidden, **shared, **(more or {"is_flag": True})
+        )
 
     return [
         flag("--json", _("Print one JSON envelope, even for an error.")),

@@ -206,7 +206,7 @@ def test_a_training_is_gated_on_the_prompt_that_it_recommends(arena):
 
 
 def test_extending_prices_first_and_then_adds(arena):
-    first = arena(f"{COMPARE} --json").data
+    first = arena(f"{COMPARE} --theme SAC --json").data  # undecided on these scenarios
     id, more = first["runId"], first["decision"]["moreScenarios"]
     assert arena(f"runs extend {id} --json").code == 2
     assert arena(f"runs extend {id} --settle --dry-run --json").data["moreScenarios"] == more
