@@ -7,6 +7,9 @@ from arena_core.i18n import set_language
 
 pytest_plugins = ["tests.provider", "tests.app"]
 
+# Many tests start the product, which would otherwise compile itself and its libraries each time.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
 
