@@ -20,6 +20,7 @@ _PATHS = {
     "mode": "mode",
     "theme": "theme",
     "strategy": "strategy",
+    "budgetUsd": "budgetUsd",
     "stages": "stages",
     "scenarioBrief": "scenarioBrief",
     "basePrompt": "prompt.text",
@@ -58,6 +59,7 @@ _PATHS = {
 }
 # The format ignores manualVariants while it optimizes, so those that join rewrites have their key.
 _EXTRA_VARIANTS = "variation.extraVariants"
+_ALSO_UNDER = {"duels": "training", "finalists": "training", "budgetUsd": "limits"}
 _COMPETITOR_KEYS = {"modelId": "model", "temperature": "temperature", "reasoningLevel": "reasoning"}
 _SCENARIO_LISTS = ("scenarioSeed", "customStages")
 
@@ -81,9 +83,9 @@ def parse_config(value: object) -> RunConfig:
     if value["format"].strip() != FORMAT:
         raise _wrong_format()
     paths = _paths(optimizes=_get(value, "variation.optimize") is not False)
-    for field in ("duels", "finalists"):
+    for field, group in _ALSO_UNDER.items():
         if value.get(field) is None:
-            paths[field] = f"training.{field}"
+            paths[field] = f"{group}.{field}"
     fields = {
         field: found for field, path in paths.items() if (found := _get(value, path)) is not None
     }
@@ -100,7 +102,7 @@ def parse_config(value: object) -> RunConfig:
 
 
 def to_config_file(config: RunConfig) -> dict[str, Any]:
-    """The file that reads back as this config, without its budget."""
+    """The file that reads back as this config."""
     # A null says "no cap of its own", where a missing key would get the format's default.
     fields: dict[str, Any] = {"maxOutputTokens": None, **config.wire()}
     for field in fields.keys() & _SCENARIO_LISTS:

@@ -167,10 +167,18 @@ def test_the_round_trip_case_covers_every_field():
 
 
 @pytest.mark.parametrize("fields", [PLAIN, EVERYTHING, EVERYTHING | {"promptOptimization": True}])
-def test_a_config_round_trips_without_its_budget(fields):
-    file = to_config_file(RunConfig.parse(fields | {"budgetUsd": 3}))
+def test_a_config_round_trips(fields):
+    config = RunConfig.parse(fields | {"budgetUsd": 3})
+    file = to_config_file(config)
     jsonschema.validate(file, json_schema())
-    assert read_config(json.dumps(file).encode()) == RunConfig.parse(fields)
+    assert read_config(json.dumps(file).encode()) == config
+
+
+def test_a_budget_in_the_file_is_a_cap_or_a_refusal():
+    assert parse_config(FILE | {"budgetUsd": 2.5}).budget_usd == 2.5
+    assert parse_config(FILE | {"limits": {"budgetUsd": 2}}).budget_usd == 2
+    with pytest.raises(InvalidInput, match="budgetUsd"):
+        parse_config(FILE | {"budgetUsd": "2,50"})
 
 
 def test_the_schema_refuses_a_wrong_field():
