@@ -3,7 +3,7 @@
 CREATE VIEW v_runs AS
 SELECT j.id AS run_id, j.name, j.theme, j.mode, j.status, j.stopped_reason, j.outcome, j.leader,
     j.score AS leader_score,
-    (SELECT count(*) FROM scenario WHERE run_id = j.id AND fingerprint IS NOT NULL) AS scenarios,
+    (SELECT count(*) FROM scenario WHERE run_id = j.id AND entrants IS NOT NULL) AS scenarios,
     (SELECT count(*) FROM contestant WHERE run_id = j.id AND rejected IS NULL) AS contestants,
     coalesce(j.imported_cost_usd, (SELECT total(cost_usd) FROM call WHERE run_id = j.id))
         AS cost_usd,
@@ -29,7 +29,7 @@ SELECT s.run_id, s.position AS scenario, s.category,
     json_extract(s.spec, '$.rubric') AS rubric,
     json_extract(s.spec, '$.vars') AS vars,
     json_extract(s.spec, '$.origin') AS origin
-FROM scenario s JOIN job j ON j.id = s.run_id WHERE j.kind = 'run' AND s.spec IS NOT NULL;
+FROM scenario s JOIN job j ON j.id = s.run_id WHERE j.kind = 'run' AND s.entrants IS NOT NULL;
 
 CREATE VIEW v_answers AS
 SELECT a.run_id, a.scenario, s.category, json_extract(s.spec, '$.question') AS question,

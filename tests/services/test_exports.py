@@ -12,7 +12,7 @@ from arena_core.errors import NotFound, UsageError
 from arena_core.formats import sentences
 from arena_core.formats.scenarios import read_scenarios
 from arena_core.i18n import money, set_language
-from arena_core.services import results, review
+from arena_core.services import results, review, scenario_sets, sql
 from arena_core.services.exports import export
 from arena_core.services.importing import import_folder
 from arena_core.store import preferences
@@ -149,3 +149,15 @@ def test_an_unknown_id_or_format_is_refused():
         export("nothing", "csv")
     with pytest.raises(UsageError, match="csv, xlsx"):
         export("nothing", "pdf")
+
+
+def test_scenarios_that_a_race_wrote_but_never_played_are_not_counted():
+    far_apart = ["demo/premium", "demo/tiny"]
+    job = finished(config(strategy="race", stages=200, competitorModelIds=far_apart))
+    [[played]] = sql.query("SELECT count(DISTINCT scenario) FROM v_answers").rows
+    assert len(scenario_sets.of_job(job.id)) > played
+    counts = "SELECT scenarios, (SELECT count(*) FROM v_scenarios) FROM v_runs"
+    assert list(sql.query(counts).rows[0]) == [played, played]
+    assert len(json.loads(export(job.id, "json").data)["stages"]) == played
+    assert len(json.loads(export(job.id, "pack").data)["scenarios"]) == played
+    assert load_workbook(io.BytesIO(export(job.id, "xlsx").data))["Scenarios"].max_row == played + 1

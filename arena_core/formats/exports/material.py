@@ -56,8 +56,10 @@ class Material:
 
 
 def _run(db: Session, job: Job) -> Run:
-    answers = bulk.by_scenario(db, Answer, job.id)
-    return Run(run_report(db, job), sheets.scenarios(db, job.id), answers)
+    report, written = run_report(db, job), sheets.scenarios(db, job.id)
+    # A race writes scenarios ahead, and may end before it plays them.
+    played = {stage.position: written[stage.position] for stage in report.results.sheet.stages}
+    return Run(report, played, bulk.by_scenario(db, Answer, job.id))
 
 
 def read(db: Session, job: Job) -> Material:
