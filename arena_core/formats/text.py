@@ -11,8 +11,6 @@ from arena_core.domain.limits import MAX_FILE_BYTES
 from arena_core.errors import InvalidInput
 from arena_core.i18n import _
 
-# In order of preference. The library's own ranking reads a short UTF-8 "Ã" as cp1252.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SPACE = re.compile(r"\s*")
 
 
@@ -25,12 +23,18 @@ def decode(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
     check_size(data)
-    matches = from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    if not matches:
+    match = from_bytes(
+        data,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        preemptive_behaviour=False,
+        # No rating of how messy the text looks: it refuses or garbles cells full of symbols.
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+    ).best()
+    if match is None:
         raise InvalidInput(_("The file is not readable text. Save it as UTF-8 and try again."))
-    return str(min(matches, key=lambda match: _ENCODINGS.index(match.encoding)))
+    return str(match)
 
 
 def plain_lines(text: str) -> str:

@@ -114,3 +114,9 @@ values = st.recursive(
 def test_any_input_gives_scenarios_or_a_refusal(data, name):
     with suppress(InvalidInput):
         assert read_scenarios(data, name).scenarios[0].question
+
+
+@pytest.mark.parametrize("column", [b'["a", "b"]', b'{"0": "a", "1": "b"}'])
+def test_json_by_column_is_not_taken_for_one_scenario(column):
+    with pytest.raises(InvalidInput, match="by column"):
+        read_scenarios(b'{"pergunta": %s}' % column, "a.json")

@@ -241,3 +241,26 @@ def test_whatever_the_csv_module_writes_reads_back(rows, separator, quoting):
         [("pergunta", "gabarito"), *rows]
     )
     assert pairs(read(out.getvalue())) == rows
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Pergunta (obrigatória);Gabarito (opcional)\na;b\nc;d",
+        "| pergunta | gabarito |\n|:---|---|\n| a | b |\n| c | d |",
+        "\ufeffpergunta;gabarito\na;b\n\ufeffpergunta;gabarito\nc;d",
+    ],
+)
+def test_hinted_headers_markdown_tables_and_joined_files_read_like_a_clean_file(text):
+    assert pairs(read(text)) == [("a", "b"), ("c", "d")]
+
+
+def test_an_answer_column_is_flagged_until_it_is_mapped():
+    text = "Pergunta;Resposta\na;b"
+    assert "make it the reference" in str(read(text).notes[0])
+    assert read(text, mapping={"Resposta": "reference"}).notes == []
+
+
+def test_endless_rows_of_empty_quotes_are_refused():
+    with pytest.raises(InvalidInput, match="too many cells"):
+        read("pergunta\na\n" + '""\n' * (2 * MAX_SCENARIOS + 1))

@@ -65,6 +65,19 @@ def test_another_sheet_can_be_chosen_when_the_first_is_unusable(open_page):
     assert list(app.dataframe[0].value["question"]) == ["Um?"]  # the mapping was reset
 
 
+def test_the_grid_gains_a_variable_and_a_check(open_page):
+    app = open_page("scenarios", id=scenario_sets.create("Loja", THREE).id)
+    app.text_input[0].set_value("Código do pedido")
+    app.button(key="set_column_add").click().run()
+    app.radio[0].set_value("check").run()
+    app.button(key="set_column_add").click().run()
+    app.button(key="set_save").click()
+    with_edits(app, edited_rows={"0": {"{{codigo_do_pedido}}": "007", "__expected2": "is-json"}})
+    first, second, _third = scenario_sets.get("Loja").scenarios
+    assert (first.vars, first.checks) == ({"codigo_do_pedido": "007"}, ["is-json"])
+    assert second == THREE[1]
+
+
 def test_the_grid_adds_changes_and_deletes_rows(open_page):
     app = open_page("scenarios", id=scenario_sets.create("Loja", THREE).id)
     app.button(key="set_save").click()
@@ -100,7 +113,7 @@ def test_an_edit_that_comes_second_is_refused_and_can_be_kept_as_a_copy(open_pag
 
 def test_a_set_is_renamed_then_deleted(open_page):
     app = open_page("scenarios", id=scenario_sets.create("Loja", THREE).id)
-    app.text_input[0].set_value("SAC")
+    app.text_input[1].set_value("SAC")
     app.button(key="set_rename_save").click().run()
     assert app.title[0].value == "SAC"
     app.button(key="set_delete").click().run()

@@ -36,6 +36,7 @@ _HEADERS = {
     "maxTokens": "maxtokens maxdetokens maximodetokens",
 }
 _FIELDS = {header: field for field, headers in _HEADERS.items() for header in headers.split()}
+_HINT = re.compile(r"(opcional|optional|obrigatori[oa]|required|sehouver|ifany)$")
 _BRACED = re.compile(r"\{\{.+\}\}")
 
 
@@ -88,7 +89,7 @@ def field_of(name: str, *, plurals: bool = True) -> str | None:
         if re.fullmatch(r"__expected\d*( \(\d+\))?", name, re.IGNORECASE):
             return "check"
         return "category" if name == "__metadata:category" else "ignore"
-    folded = "".join(words(name)).lower()
+    folded = _HINT.sub("", "".join(words(name)).lower())
     return _FIELDS.get(folded) or (_FIELDS.get(folded.removesuffix("s")) if plurals else None)
 
 
@@ -111,7 +112,7 @@ def map_columns(
             field = "ignore" if name in unused else "variable"
         assert field
         taken.add(field)
-        variable = _new_variable(name, variables) if field == "variable" else None
+        variable = new_variable(name, variables) if field == "variable" else None
         columns.append(Column(name, field, variable))
     return columns
 
@@ -130,7 +131,7 @@ def _check_mapping(names: Sequence[str], mapping: Mapping[str, str]) -> None:
         raise InvalidInput.at({name: problem})
 
 
-def _new_variable(header: str, taken: set[str]) -> str:
+def new_variable(header: str, taken: set[str]) -> str:
     """A name that {{…}} accepts: the header itself if it is one, else in snake_case."""
     stem = header.strip("{} ")
     if not re.fullmatch(r"\w{1,40}", stem, re.ASCII):

@@ -12,13 +12,14 @@ from itertools import islice, pairwise
 from arena_core.domain.limits import MAX_SCENARIOS
 from arena_core.errors import InvalidInput
 from arena_core.formats.scenarios.columns import MAX_COLUMNS
-from arena_core.formats.scenarios.records import Note, clean, too_many_cells
+from arena_core.formats.scenarios.records import MAX_ROWS, Note, clean, too_many_cells
 from arena_core.formats.scenarios.table import HEADER_ROWS, Row, gather, header_score
 from arena_core.i18n import _
 
 # Tab comes first: it wins when the header is one column, whose sentences may hold the others.
 _SEPARATORS = "\t;,|"
 _SEP_LINE = re.compile(r'"?sep=([^\w\n" ])"?[;,\t ]*(?=\n)', re.IGNORECASE)
+_MARKDOWN_RULE = re.compile(r"[|: ]*+---[-|: ]*+\n")  # under the header of a table from a chat
 _MOST_CELLS = (MAX_SCENARIOS + HEADER_ROWS) * MAX_COLUMNS
 
 
@@ -50,7 +51,7 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
     blank = re.compile(rf"[\s{sep}]*\n")
     cell = re.compile(rf' *+"((?:[^"]++|"")*+)" *+(?=[{sep}\n])|([^{sep}\n]*+)')
     text += "\n"
-    line, counted, at, seen = 1, 0, 0, 0
+    line, counted, at, seen, empty = 1, 0, 0, 0, 0
     while (at := gap.end() if (gap := blank.match(text, at)) else at) < len(text):
         line += text.count("\n", counted, at)
         counted = at
@@ -66,5 +67,9 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
                 raise too_many_cells()
             if text[at - 1] == "\n":
                 break
+        if separator == "|" and _MARKDOWN_RULE.fullmatch(text, counted, at):
+            continue
         if any(cells):
             yield Row(line, dict(enumerate(cells)), len(cells))
+        elif (empty := empty + 1) > MAX_ROWS:
+            raise too_many_cells()

@@ -68,6 +68,9 @@ def _items(whole: Any) -> list[Any] | None:
     if not isinstance(whole, dict):
         return whole if isinstance(whole, list) else None
     if _has_question(whole) and not any(map(_is_table, whole.values())):
+        if all(isinstance(column, dict | list) for column in whole.values()):
+            message = _("The JSON goes by column. Save it as a list, with an object a scenario.")
+            raise InvalidInput(message)
         return None
     for key in _LISTS:
         if isinstance(whole.get(key), list):

@@ -23,6 +23,7 @@ from arena_core.i18n import N_, _, ngettext, number
 # Readers stop here. The slack is for titles, repeats and rows without a question.
 MAX_ROWS = 2 * MAX_SCENARIOS
 _TOTALS = ("total", "totais", "total geral", "subtotal", "grand total")
+_ANSWERS = ("resposta", "answer", "response")  # the right one, or what some bot once said
 LINE = N_("Line {line}")
 POSITION = N_("Item {line}")  # in a JSON list, which may be all on one line
 
@@ -67,7 +68,8 @@ class Source:
 
 
 def clean(text: str) -> str:
-    text = text.replace("\0", "").replace("\r\n", "\n")
+    # Joined files hold a byte-order mark in the middle.
+    text = text.replace("\0", "").removeprefix("\ufeff").replace("\r\n", "\n")
     return join_accents(text).strip()
 
 
@@ -142,6 +144,12 @@ def _remark(column: Column) -> str | None:
     name = column.name
     if column.field == "ignore" and name.startswith("__") and name != ORIGIN:
         return _('Column "{name}" is not supported and was ignored.', name=name)
+    if column.variable and name.lower().removesuffix("s") in _ANSWERS:
+        return _(
+            'Column "{name}" is a variable, which judges see. If it holds the right answer, make'
+            " it the reference; if not, ignore it.",
+            name=name,
+        )
     if column.variable and not is_braced(name) and column.variable != name:
         variable = "{{" + column.variable + "}}"
         return _('Column "{name}" fills {variable} in a prompt.', name=name, variable=variable)

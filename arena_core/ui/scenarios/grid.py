@@ -37,8 +37,13 @@ def preview(scenarios: Sequence[Scenario]) -> None:
     st.dataframe(frame, column_config=_columns(frame), height="auto" if len(frame) < 8 else 285)
 
 
-def editor(scenarios: Sequence[Scenario], key: str) -> pd.DataFrame:
+def editor(scenarios: Sequence[Scenario], added: Sequence[str | None], key: str) -> pd.DataFrame:
+    """`added` asks for empty columns: a variable by its header, or None for one more check."""
     frame = _frame(scenarios)
+    for header in added:
+        checks = sum(name.startswith(_CHECK) for name in frame.columns)
+        if (name := header or f"{_CHECK}{checks + 1}") not in frame:
+            frame[name] = pd.Series(dtype="string")
     return st.data_editor(
         frame,
         column_config=_columns(frame),

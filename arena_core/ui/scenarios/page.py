@@ -5,8 +5,10 @@ from typing import NoReturn
 
 import streamlit as st
 
+from arena_core.domain.template import CONTEXT
 from arena_core.errors import NotFound
-from arena_core.formats.scenarios import pack_filename, write_pack, write_xlsx
+from arena_core.formats.scenarios import FIELD_LABELS, pack_filename, write_pack, write_xlsx
+from arena_core.formats.scenarios.columns import new_variable, words
 from arena_core.formats.scenarios.records import summary
 from arena_core.formats.scenarios.write import check_fits_xlsx
 from arena_core.i18n import _, ngettext
@@ -66,6 +68,12 @@ def _editor_key(seen: SavedSet) -> str:
     return f"set_grid_{seen.id}_{seen.updated_at}_{st.session_state.get('set_discards', 0)}"
 
 
+def _added(seen: SavedSet) -> list[str | None]:
+    """Columns that stay in the grid until the next save, which keeps those that were filled."""
+    added: list[str | None] = st.session_state.setdefault(f"{_editor_key(seen)}_added", [])
+    return added
+
+
 def _has_edits(seen: SavedSet) -> bool:
     return any(st.session_state.get(_editor_key(seen), {}).values())
 
@@ -90,7 +98,7 @@ def _one_set(id: str) -> None:
     st.caption(_about(current))
     with st.container(horizontal=True):
         _actions(current, editing)
-    frame = grid.editor(seen.scenarios, _editor_key(seen))
+    frame = grid.editor(seen.scenarios, _added(seen), _editor_key(seen))
     st.caption(
         _(
             "Double-click a cell to change it. Add a scenario in the last row; to delete some, "
@@ -129,6 +137,9 @@ def _actions(one: SavedSet, editing: bool) -> None:
         open_wizard_with(scenario_set_id=one.id)
     with st.popover(_("Download"), icon=":material/download:", disabled=editing, help=unsaved):
         _downloads(one)
+    # A grid forgets its edits when its columns change.
+    with st.popover(_("Add a column"), icon=":material/add:", disabled=editing, help=unsaved):
+        _add_column(one)
     with st.popover(_("Rename"), icon=":material/edit:"), st.form("set_rename", border=False):
         name = st.text_input(_("Name of the set"), one.name, max_chars=200)
         if st.form_submit_button(_("Rename"), key="set_rename_save"):
@@ -141,6 +152,21 @@ def _actions(one: SavedSet, editing: bool) -> None:
             scenario_sets.delete(one.id)
             del st.session_state[_SEEN]
             _open(None)
+
+
+def _add_column(one: SavedSet) -> None:
+    kinds = {kind: _(FIELD_LABELS[kind]) for kind in ("variable", "check")}
+    kind = st.radio(_("The column holds"), kinds, 0, kinds.__getitem__, horizontal=True)
+    with st.form("set_column", border=False):
+        name = st.text_input(_("Name of the variable"), max_chars=40) if kind == "variable" else ""
+        if not st.form_submit_button(_("Add"), key="set_column_add"):
+            return
+    if kind == "check":
+        _added(one).append(None)
+    elif words(name):
+        _added(one).append("{{" + new_variable(name, {CONTEXT}) + "}}")
+    else:
+        st.warning(_("Give the variable a name."))
 
 
 def _downloads(one: SavedSet) -> None:
