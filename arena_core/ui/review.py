@@ -89,7 +89,7 @@ def _progress(labelled: int, unlabelled: int) -> None:
         text = _("{done} labelled: enough for a first reading. {goal} is better.", **counts)
     else:
         text = _("{done} of {goal} labelled: {left} more for a first reading.", **counts)
-    st.progress(min(1, labelled / goal), text)
+    st.progress(min(1.0, labelled / goal), text)  # an int would be read as a percentage
     if labelled + unlabelled < ENOUGH_LABELS:
         st.caption(
             _(

@@ -47,3 +47,7 @@ def test_the_queue_is_blind_and_a_label_moves_it_on():
 def test_a_run_without_a_judge_has_nothing_to_label():
     app = shown("calibration", finished(config(judgeModelIds=[], checks=["is-json"])))
     assert "nothing to compare" in app.info[0].value
+
+
+def test_the_bar_is_full_past_the_goal():
+    assert shown("_progress", 51, 0).get("progress")[0].proto.value == 100
