@@ -1,6 +1,8 @@
 """The `arena` command. A command's module is imported only when that command runs."""
 
+import gc
 import io
+import os
 import sys
 import traceback
 from contextlib import redirect_stdout
@@ -55,6 +57,9 @@ class Arena(parsing.Group):
         where, summary = COMMANDS[cmd_name]
         module, attribute = where.split(":")
         command = getattr(import_module(f"arena_core.cli.{module}"), attribute)
+        if not gc.isenabled():  # see main
+            gc.freeze()
+            gc.enable()
         command.help = command.help or _(summary)
         return parsing.with_global_flags(command)
 
@@ -110,4 +115,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    sys.exit(run(sys.argv[1:]))
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's threads would only spin
+    # Looking for garbage among what is imported, then again on exit, is a third of a short command.
+    gc.disable()
+    code = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)

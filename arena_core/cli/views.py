@@ -1,8 +1,9 @@
 """Results as a person reads them in a terminal."""
 
+from typing import TYPE_CHECKING
+
 from arena_core.cli import output
 from arena_core.domain.call import ROLE_LABEL
-from arena_core.engine.estimate import Estimate
 from arena_core.formats import sentences
 from arena_core.i18n import _, money, number
 from arena_core.scoring.results import Entry
@@ -10,6 +11,9 @@ from arena_core.services import jobs, results
 from arena_core.services.jobs import Job
 from arena_core.settings import settings
 from arena_core.store.costs import Costs
+
+if TYPE_CHECKING:
+    from arena_core.engine.estimate import Estimate
 
 _GOOD = ("winner", "confirmed")
 
@@ -19,12 +23,12 @@ def link(job: Job) -> str:
     return f"http://127.0.0.1:{settings().benchmark_port}/{page}?id={job.id}"
 
 
-def price_range(found: Estimate) -> str:
+def price_range(found: "Estimate") -> str:
     usd = {"point": money(found.point), "low": money(found.low), "high": money(found.high)}
     return _("Estimated cost: {point} (from {low} to {high}).", **usd)
 
 
-def estimate(found: Estimate) -> None:
+def estimate(found: "Estimate") -> None:
     rows = [(_(ROLE_LABEL[role]), money(usd)) for role, usd in found.by_role.items() if usd]
     output.table((_("Step"), _("Cost")), rows, right=[1])
     output.say()
@@ -87,7 +91,7 @@ def _run(job: Job) -> Costs:
         names = {"name": row.spec["label"], "reason": sentences.rejection(row)}
         output.say(_("{name} was dropped: {reason}", **names), dim=True)
     if decision := report.decision:
-        said = sentences.evidence(report.results, decision)
+        said = sentences.evidence(report.job, report.results, decision)
         _verdict(sentences.headline(report.results, decision), said, decision.outcome in _GOOD)
     return report.costs
 

@@ -8,24 +8,26 @@ import threading
 import time
 from collections.abc import Callable, Coroutine
 from contextlib import closing, suppress
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from filelock import BaseFileLock
 from sqlmodel import select
 
 from arena_core.domain.stops import ABORTS
 from arena_core.engine.budget import Stop
-from arena_core.engine.context import Context
 from arena_core.errors import StorageError
 from arena_core.gateway import client
-from arena_core.gateway.gateway import Gateway
 from arena_core.store import jobs, summaries
 from arena_core.store.database import reading
 from arena_core.store.tables import Job
 
+if TYPE_CHECKING:
+    from arena_core.engine.context import Context
+    from arena_core.gateway.gateway import Gateway
+
 T = TypeVar("T")
 # A job's work. It raises Stop to end early, or returns one if it finished with a part left out.
-Work = Callable[[Context], Coroutine[Any, Any, Stop | None]]
+Work = Callable[["Context"], Coroutine[Any, Any, Stop | None]]
 
 TICK_SECONDS = 0.25
 GRACE_SECONDS = 1.5  # for calls that are about to end when a job is cancelled
@@ -55,9 +57,10 @@ def call(step: Coroutine[Any, Any, T]) -> T:
 
 
 def launch(
-    job: Job, lock: BaseFileLock, gateway: Gateway, work: Work, retry_errors: bool = False
+    job: Job, lock: BaseFileLock, gateway: "Gateway", work: Work, retry_errors: bool = False
 ) -> None:
     """Run a job that is stored as running. The lock is released when it ends."""
+    from arena_core.engine.context import Context  # late, so that reading a run stays quick
 
     async def life() -> None:
         try:
@@ -89,7 +92,7 @@ def shutdown() -> None:
         call(client.close())
 
 
-async def _work(context: Context, work: Work) -> dict[str, Any]:
+async def _work(context: "Context", work: Work) -> dict[str, Any]:
     task = asyncio.create_task(work(context))
     await _supervise(context, task)
     stop = context.ledger.stopped
@@ -111,7 +114,7 @@ def _why(stop: Stop | None) -> dict[str, Any]:
     return {"stopped_reason": stop.reason, "stopped_phase": stop.phase, "error": stop.detail}
 
 
-async def _supervise(context: Context, task: asyncio.Task[Stop | None]) -> None:
+async def _supervise(context: "Context", task: asyncio.Task[Stop | None]) -> None:
     """Until the work ends: publish its live text and spend, and pass on a cancel."""
     ledger, job = context.ledger, context.job
     announced, give_up = ledger.billed, float("inf")
@@ -138,7 +141,7 @@ def _cancel_requested(job_id: str) -> bool:
         return db.exec(select(Job.cancel_requested).where(Job.id == job_id)).one()
 
 
-async def _end(context: Context, ended: dict[str, Any]) -> None:
+async def _end(context: "Context", ended: dict[str, Any]) -> None:
     job, writer = context.job, context.writer
     run_id = None if job.kind == "training" else job.id
     context.emit("run.spend", run_id, spentUsd=context.ledger.billed)
@@ -155,7 +158,7 @@ async def _end(context: Context, ended: dict[str, Any]) -> None:
     await _save(context)
 
 
-async def _save(context: Context) -> None:
+async def _save(context: "Context") -> None:
     give_up = time.monotonic() + SAVE_SECONDS
     while True:
         try:

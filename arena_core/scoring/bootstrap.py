@@ -8,8 +8,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-import numpy as np
-
 ALPHA = 0.025  # one-sided
 MIN_PAIRS = 5
 _RESAMPLES = 10_000
@@ -21,6 +19,8 @@ Scores = Mapping[int, float]  # one contestant's verdict values, by scenario
 
 @lru_cache(maxsize=65_536)
 def _resample(counts: tuple[tuple[float, int], ...]) -> tuple[float, float]:
+    import numpy as np  # late, so that listing runs stays quick
+
     # Drawing counts of the few distinct values takes the same time at any sample size.
     values, weights = np.array(counts).T
     n = int(weights.sum())

@@ -3,9 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 from statistics import fmean
-
-import numpy as np
 
 from arena_core.domain.contestant import Contestant
 from arena_core.domain.sheet import Bout, Cell, Sheet
@@ -104,7 +103,7 @@ class Results:
         tiebreak = sorted((row.id for row in self.points), key=lambda id: -finals.get(id, 0))
         groups: dict[float, list[str]] = defaultdict(list)
         for id in tiebreak:
-            groups[self.sheet.left_after.get(id, np.inf)].append(id)
+            groups[self.sheet.left_after.get(id, inf)].append(id)
         return [id for left in sorted(groups, reverse=True) for id in rank(self.grid, groups[left])]
 
     @cached_property
@@ -126,6 +125,8 @@ class Results:
         return [self._entry(id, cells[id]) for id in self.order]
 
     def _entry(self, id: str, cells: list[Cell]) -> Entry:
+        import numpy as np
+
         values = self.grid[id].values()
         answered = [cell for cell in cells if not cell.failed]
         median, p95 = np.percentile([cell.latency_ms for cell in answered] or [0], (50, 95))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
 
 from sqlalchemy import or_, update
 from sqlmodel import Session, col, select
@@ -21,13 +22,15 @@ from arena_core.errors import (
 )
 from arena_core.formats.sentences import why_stopped as why_stopped
 from arena_core.gateway.catalogue import needs_key
-from arena_core.gateway.gateway import Gateway
 from arena_core.i18n import _, money
 from arena_core.settings import settings
 from arena_core.store import costs, jobs, owners, scenario_sets, summaries
 from arena_core.store.database import purge_log, reading, writing
 from arena_core.store.jobs import JobFilter as JobFilter
 from arena_core.store.tables import Job as Job
+
+if TYPE_CHECKING:
+    from arena_core.gateway.gateway import Gateway
 
 _CLAIM_SECONDS = 1.0  # a page that checks on a job holds its lock for a moment
 _LONGEST_NAME = 200
@@ -42,7 +45,7 @@ class Listing:
 def launch(
     id: str,
     store: Callable[[Session], Job],
-    gateway: Gateway,
+    gateway: "Gateway",
     work: runner.Work,
     *,
     expected_usd: float,
