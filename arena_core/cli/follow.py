@@ -13,7 +13,7 @@ from arena_core.cli.output import options
 from arena_core.errors import Conflict
 from arena_core.formats.events import ndjson
 from arena_core.i18n import _, money
-from arena_core.services import events, jobs, progress, results
+from arena_core.services import events, jobs, results, watching
 from arena_core.services.gates import Gate
 from arena_core.services.jobs import Job
 
@@ -83,7 +83,7 @@ def _bar(job: Job) -> Iterator[Watcher]:
         task = bar.add_task("", total=None)
 
         def show(job: Job) -> None:
-            now = progress.of(job)
+            now = watching.progress(job)
             spent = money(now.spent_usd)
             bar.update(task, completed=now.done, total=now.total, description=spent, refresh=True)
 

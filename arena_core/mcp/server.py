@@ -24,11 +24,11 @@ from arena_core.services import (
     manual,
     models,
     planning,
-    progress,
     prompts,
     results,
     runs,
     sql,
+    watching,
 )
 from arena_core.services.jobs import Job
 
@@ -65,7 +65,7 @@ def _explained() -> Iterator[None]:
 def _status(job: Job) -> dict[str, Any]:
     head = {"sessionId" if job.kind == "training" else "runId": job.id, "status": job.status}
     if job.status == "running":
-        now = progress.of(job)
+        now = watching.progress(job)
         return head | {"done": now.done, "total": now.total, "totalCostUsd": now.spent_usd}
     error = jobs.error_of(job)
     return results.result(job.id) | ({"error": str(error)} if error else {})
@@ -189,7 +189,7 @@ class Tools:
 async def _until_ended(job: Job, context: Context) -> Job:
     told = -1.0
     while job.status == "running":
-        now = await run_sync(progress.of, job)
+        now = await run_sync(watching.progress, job)
         # Each notification must be ahead of the last, and they keep a client from timing out.
         told = max(now.done, told + 0.001)
         await context.report_progress(told, now.total, _("Cost: {usd}", usd=money(now.spent_usd)))

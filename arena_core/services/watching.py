@@ -1,25 +1,34 @@
-"""A run as pages watch it. Everyone who is looking shares one scoring of it."""
+"""A job as it is watched. Everyone who is looking at a run shares one scoring of it."""
 
 import threading
 import time
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from arena_core.domain.call import Role
+from arena_core.domain.sheet import Sheet
 from arena_core.scoring.results import Results
-from arena_core.store import jobs, reports
+from arena_core.store import costs, events, jobs, reports, sheets
 from arena_core.store.costs import Costs
 from arena_core.store.database import reading
 from arena_core.store.reports import RunReport
-from arena_core.store.tables import Event, Job
+from arena_core.store.tables import Job, ScenarioRow
 
-_REST = 100  # a live run is scored again after this many times what the last scoring took
+_REST = 40  # a live run is scored again after this many times what the last scoring took
 _PACE_SECONDS = 60  # the time left is judged by the pace of the last minute
 _MOST_KEPT = 24
 
 Steps = dict[Role, tuple[int, int]]  # done, out of
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: int  # scenarios of a run, rounds of a training
+    total: int
+    spent_usd: float
 
 
 @dataclass(frozen=True)
@@ -49,11 +58,11 @@ def snapshot(run: Job) -> Snapshot:
         found, now = _kept.pop(run.id, None), time.monotonic()
         if not found or (found.version != version and not (live and now < found.rest_until)):
             began = time.thread_time()
-            report = _scored(db, run)
+            earlier = found if found and found.version[0] is None else None
+            report = _scored(db, run, earlier)
             steps = _steps(run, report.results)
-            earlier = found.pace if found and found.version[0] is None else []
-            pace = [mark for mark in earlier if now - mark[0] < _PACE_SECONDS]
-            rest_until = now + _REST * (time.thread_time() - began) if live else 0
+            pace = [at for at in earlier.pace if now - at[0] < _PACE_SECONDS] if earlier else []
+            rest_until = now + _REST * (time.thread_time() - began) if live and earlier else 0
             found = Snapshot(report, steps, [*pace, (now, steps["judge"][0])], version, rest_until)
         _kept[run.id] = found
         if len(_kept) > _MOST_KEPT:
@@ -73,21 +82,39 @@ def current_run(job: Job) -> Job | None:
         return next(reversed(jobs.runs_of(db, job.id)), None)
 
 
-def spent(job: Job) -> float:
-    """As a running job last announced it, which is quicker than adding up its calls."""
-    said = select(Event).where(Event.job_id == job.id, Event.type == "run.spend")
+def progress(job: Job) -> Progress:
+    """Cheap enough to ask several times a second."""
     with reading() as db:
-        last = db.exec(said.order_by(col(Event.seq).desc()).limit(1)).first()
-    return last.data["spentUsd"] if last and last.data else 0
+        spent = costs.billed(db, job)
+        if job.kind == "training":
+            return Progress(job.rounds_done, job.planned_rounds, spent)
+        judged = (ScenarioRow.run_id == job.id, col(ScenarioRow.finished_at).is_not(None))
+        done = db.exec(select(func.count()).where(*judged)).one()
+    return Progress(done, job.planned_scenarios, spent)
 
 
-def _scored(db: Session, run: Job) -> RunReport:
+def _scored(db: Session, run: Job, earlier: Snapshot | None) -> RunReport:
     if run.status == "running":  # costs by role are slow to add up, and shown only at the end
-        report = RunReport(run, reports.results_of(db, run), Costs(), [])
+        sheet = _caught_up(db, run, earlier) if earlier else sheets.sheet(db, run.id)
+        report = RunReport(run, Results(sheet), Costs(), [])
     else:
         report = reports.run_report(db, run)
     _tell_apart(report.results)
     return report
+
+
+def _caught_up(db: Session, run: Job, earlier: Snapshot) -> Sheet:
+    """Read again only the scenarios that have had news since, or were owed a verdict."""
+    old, verdicts = earlier.report.results.sheet, earlier.report.results.verdicts
+    stale = {one.position for one in old.stages if len(verdicts[one.position]) < len(one.entrants)}
+    stale |= events.scenarios_named(db, run, earlier.version[1])
+    new = sheets.sheet(db, run.id, stale)
+    return replace(
+        new,
+        stages=sorted(new.stages + [one for one in old.stages if one.position not in stale]),
+        cells=new.cells + [one for one in old.cells if one.scenario not in stale],
+        duels=new.duels + [one for one in old.duels if one.scenario not in stale],
+    )
 
 
 def _tell_apart(results: Results) -> None:

@@ -34,6 +34,13 @@ def judged_before(db: Session, event: Event) -> set[int]:
     return {data["stageIndex"] for data in db.exec(query) if data}
 
 
+def scenarios_named(db: Session, run: Job, seq: int) -> set[int]:
+    """The scenarios of a run that its events after this one are about."""
+    at = col(Event.data)["stageIndex"].as_integer()
+    since = (Event.job_id == (run.session_id or run.id), Event.run_id == run.id, Event.seq > seq)
+    return set(db.exec(select(at).where(*since, at >= 0).distinct()))
+
+
 class RunRows:
     """What some events of one run refer to. A query for each event would rival the engine's own
     work, and slow it."""

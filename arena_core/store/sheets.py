@@ -1,7 +1,7 @@
 """Reading a run's rows."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlmodel import Session, col, select
 
@@ -48,20 +48,27 @@ def _stage(position: int, mark: str, category: str, entrants: str, rankings: str
     return Stage(position, mark, category, json.loads(entrants), orders)
 
 
-def sheet(db: Session, run_id: str) -> Sheet:
+def sheet(db: Session, run_id: str, only: Collection[int] | None = None) -> Sheet:
+    """`only` narrows it to the scenarios at those positions."""
+
+    def among(column: str) -> str:
+        return "" if only is None else f"AND {column} IN ({','.join(f'{at:d}' for at in only)})"
+
     # Plain rows: building an ORM object for each of 40,000 answers would take seconds.
     run = db.connection().exec_driver_sql
     cells = run(
-        """SELECT scenario, contestant_id, verdict, status = 'error', truncated, latency_ms,
-        cost_usd FROM answer WHERE run_id = ?""",
+        f"""SELECT scenario, contestant_id, verdict, status = 'error', truncated, latency_ms,
+        cost_usd FROM answer WHERE run_id = ? {among("scenario")}""",
         (run_id,),
     )
     bouts = run(
-        "SELECT scenario, a, b, outcome, order1, order2 FROM duel WHERE run_id = ?", (run_id,)
+        f"""SELECT scenario, a, b, outcome, order1, order2 FROM duel
+        WHERE run_id = ? {among("scenario")}""",
+        (run_id,),
     )
     admitted = run(
-        """SELECT position, fingerprint, category, entrants, rankings FROM scenario
-        WHERE run_id = ? AND entrants IS NOT NULL ORDER BY position""",
+        f"""SELECT position, fingerprint, category, entrants, rankings FROM scenario
+        WHERE run_id = ? AND entrants IS NOT NULL {among("position")} ORDER BY position""",
         (run_id,),
     )
     field = [row for row in contestants(db, run_id) if not row.rejected]

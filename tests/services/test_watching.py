@@ -1,0 +1,36 @@
+import time
+
+import pytest
+
+from arena_core.services import jobs, runs, watching
+from arena_core.store import sheets
+from arena_core.store.database import reading
+from tests.demo_jobs import config
+
+
+@pytest.mark.parametrize("strategy", ["full", "race"])
+def test_a_live_run_that_is_caught_up_equals_one_read_whole(monkeypatch, strategy):
+    monkeypatch.setenv("ARENA_DEMO_PACE", "0.01")
+    monkeypatch.setenv("OPENROUTER_MAX_CONCURRENCY", "16")
+    monkeypatch.setattr(watching, "_REST", 0)
+    caught_up, pairs = watching._caught_up, []
+
+    def beside_the_whole(db, run, earlier):
+        pairs.append((caught_up(db, run, earlier), sheets.sheet(db, run.id)))
+        return pairs[-1][0]
+
+    monkeypatch.setattr(watching, "_caught_up", beside_the_whole)
+    job = runs.start(config(stages=30, strategy=strategy))
+    while (job := jobs.get(job.id)).status == "running":
+        watching.snapshot(job)
+        time.sleep(0.02)
+
+    assert len({len(whole.cells) for _found, whole in pairs}) > 2
+    for found, whole in pairs:
+        assert (found.stages, found.left_after) == (whole.stages, whole.left_after)
+        assert (sorted(found.cells), sorted(found.duels)) == (
+            sorted(whole.cells),
+            sorted(whole.duels),
+        )
+    with reading() as db:
+        assert watching.report(job).results.sheet == sheets.sheet(db, job.id)
