@@ -19,6 +19,7 @@ from arena_core.domain.limits import MAX_CONTESTANTS
 from arena_core.domain.scenario import Scenario
 from arena_core.domain.techniques import techniques
 from arena_core.domain.verdict import VALUE, Verdict
+from arena_core.privacy.masking import cut
 from arena_core.resources import DATA
 
 SUBTOPICS_PER_CALL = 20
@@ -235,7 +236,7 @@ def _join(*parts: object) -> str:
 
 def _clip(text: str, most: int) -> str:
     line = " ".join(text.split())
-    return line if len(line) <= most else line[: most - 1] + "…"
+    return line if len(line) <= most else cut(line, most - 1) + "…"
 
 
 def _fence(name: str, text: str | None) -> str:

@@ -21,7 +21,7 @@ from arena_core.gateway.request import Request as Request
 from arena_core.gateway.routing import Route, areas_in_force, routes
 from arena_core.gateway.servers import server_for
 from arena_core.i18n import _, money
-from arena_core.privacy.masking import mask, restore
+from arena_core.privacy.masking import Known, mask, restore
 from arena_core.settings import settings
 
 LONG_CALL_SECONDS = 120.0
@@ -35,6 +35,7 @@ class Policy:
     price_cap: PriceCap | None = None
     compliance: Compliance | None = None
     salt: str = field(default_factory=secrets.token_hex, repr=False)  # keys the job's stand-ins
+    known: frozenset[Known] = field(default=frozenset(), repr=False)  # in the job's own text
 
 
 class Gateway:
@@ -84,8 +85,8 @@ class Gateway:
         hidden: dict[str, str] = {}
         sent = ask
         if self.masked:
-            system, in_system = mask(ask.system or "", self.policy.salt)
-            user, in_user = mask(ask.user, self.policy.salt)
+            system, in_system = mask(ask.system or "", self.policy.salt, self.policy.known)
+            user, in_user = mask(ask.user, self.policy.salt, self.policy.known)
             sent, hidden = replace(ask, system=system, user=user), in_user | in_system
         prompt = (sent.system or "") + sent.user + (json.dumps(ask.schema) if ask.schema else "")
         size = len(prompt.encode(errors="replace"))

@@ -3,7 +3,7 @@
 import hashlib
 import hmac
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
@@ -27,6 +27,7 @@ _AREA = "(?:1[1-9]|2[12478]|3[1-578]|4[1-9]|5[1345]|6[1-9]|7[134579]|8[1-9]|9[1-
 _COUNTRY = rf"(?:\+?55{_SEP}?)"
 _MOBILE = rf"9{_SEP}?\d{{4}}{_SEP}?\d{{4}}"
 _LINE = rf"(?:{_MOBILE}|[2-9]\d{{3}}{_SEP}?\d{{4}})"
+_LONGEST = 254  # an e-mail address
 _CUE_REACH = 32  # characters before a number in which a word says what it is
 _PHONE_CUE = re.compile(
     r"(?i)(?:\b(?:tel|cel|lig(?:ue|ar|a)|call|contato|zap|fax)\b|fone|phone|celular|whats)\D*$"
@@ -46,6 +47,7 @@ class Identifier:
     start: int
 
 
+Known = tuple[Kind, str]  # a value without its punctuation
 _Test = Callable[[str, str], object]  # of the value, and of the text just before it
 
 
@@ -91,21 +93,35 @@ def _rules() -> list[tuple[Kind, re.Pattern[str], _Test]]:
     ]
 
 
-def find(text: str) -> list[Identifier]:
-    """Every identifier in the text, in order."""
+def find(text: str, known: Container[Known] = ()) -> list[Identifier]:
+    """Every identifier in the text, in order. One that is `known` needs no cue word."""
     found, taken = [], bytearray(len(text))
     for kind, pattern, test in _rules():
         position = 0
         while match := pattern.search(text, position):
             start, end = match.span()
             position = start + 1  # a false match may overlap a true one
-            if not any(taken[start:end]) and test(
-                match[0], text[max(start - _CUE_REACH, 0) : start]
+            before = text[max(start - _CUE_REACH, 0) : start]
+            if not any(taken[start:end]) and (
+                test(match[0], before) or (kind, _plain(match[0])) in known
             ):
                 taken[start:end] = b"\1" * (end - start)
                 found.append(Identifier(kind, match[0], start))
                 position = end
     return sorted(found, key=lambda item: item.start)
+
+
+def known_in(texts: Iterable[str]) -> frozenset[Known]:
+    """A model may repeat a number without the word that gave it away, and the next call must
+    still hide it."""
+    return frozenset((item.kind, _plain(item.value)) for text in texts for item in find(text))
+
+
+def cut(text: str, most: int) -> str:
+    """The start of the text, ending outside any identifier: a part of one would not be masked."""
+    found = find(text[: most + _LONGEST])
+    split = (one.start for one in found if one.start < most < one.start + len(one.value))
+    return text[: next(split, most)]
 
 
 def stand_in(item: Identifier, salt: str) -> str:
@@ -115,11 +131,11 @@ def stand_in(item: Identifier, salt: str) -> str:
     return f"{item.kind}_{code}"
 
 
-def mask(text: str, salt: str) -> tuple[str, dict[str, str]]:
+def mask(text: str, salt: str, known: Container[Known] = ()) -> tuple[str, dict[str, str]]:
     """The text with stand-ins, and the values that `restore` needs."""
     parts, position = [], 0
     hidden: dict[str, str] = {}
-    for item in find(text):
+    for item in find(text, known):
         name = stand_in(item, salt)
         hidden.setdefault(name.lower(), item.value)
         parts += [text[position : item.start], f"[{name}]"]

@@ -14,7 +14,7 @@ from arena_core.errors import ArenaError, InvalidInput, NoCredit
 from arena_core.formats import sentences, snippets
 from arena_core.gateway.catalogue import is_demo
 from arena_core.i18n import _
-from arena_core.services import jobs, planning, prompts
+from arena_core.services import jobs, planning, privacy, prompts
 from arena_core.store import jobs as stored
 from arena_core.store import preferences
 from arena_core.store.database import reading
@@ -45,7 +45,9 @@ def start(prompt_id: str, trial: Trial, key: str | None = None) -> Job:
     prompt = prompts.get(prompt_id, trial.version, trial.label)
     asks = trial.asks(prompt)
     models = [ask.model for ask in asks]
-    gateway = planning.open_gateway(models, key, planning.errand_policy(trial.compliance))
+    texts = (asks[0].system, asks[0].user)
+    policy = privacy.guarded(planning.errand_policy(trial.compliance), texts)
+    gateway = planning.open_gateway(models, key, policy)
     name = f"prompt-{prompt.id}-{time.time_ns() // 1000}"
     job = Job(
         id=name,

@@ -1,13 +1,14 @@
 """What LGPD means for each model, and which personal identifiers a job holds."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from arena_core.domain.config import Compliance, RunConfig
 from arena_core.engine import runner
 from arena_core.errors import Unreachable
 from arena_core.gateway.catalogue import is_remote
+from arena_core.gateway.gateway import Policy
 from arena_core.gateway.routing import areas_in_force, zero_retention_models
 from arena_core.privacy import lgpd, masking
 from arena_core.services import models
@@ -46,13 +47,24 @@ def standings(compliance: Compliance, key: str | None = None) -> list[Standing]:
 def identifiers(config: RunConfig) -> dict[str, list[str]]:
     """The distinct values of each kind, in the text that the job would send."""
     found = defaultdict[str, dict[str, None]](dict)
-    for text in filter(None, dict.fromkeys(_texts(config))):
+    for text in _distinct(texts_of(config)):
         for item in masking.find(text):
             found[item.kind][item.value] = None
     return {kind: list(values) for kind, values in found.items()}
 
 
-def _texts(config: RunConfig) -> Iterator[str | None]:
+def guarded(policy: Policy, texts: Iterable[str | None]) -> Policy:
+    """The policy, told of the identifiers in a job's text if an area is in force."""
+    if not areas_in_force(policy.compliance):
+        return policy
+    return replace(policy, known=masking.known_in(_distinct(texts)))
+
+
+def _distinct(texts: Iterable[str | None]) -> Iterator[str]:
+    return filter(None, dict.fromkeys(texts))
+
+
+def texts_of(config: RunConfig) -> Iterator[str | None]:
     yield from (config.theme, config.scenario_brief)
     yield from (one.system_prompt for one in config.fixed_contestants())
     for one in config.given:

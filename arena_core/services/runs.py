@@ -17,7 +17,7 @@ from arena_core.engine.train import train
 from arena_core.errors import Conflict, InvalidInput, UsageError
 from arena_core.i18n import _, money
 from arena_core.scoring.results import Results
-from arena_core.services import jobs, planning
+from arena_core.services import jobs, planning, privacy
 from arena_core.services.jobs import Job
 from arena_core.store import costs, sheets
 from arena_core.store import jobs as stored
@@ -223,7 +223,8 @@ def _run(
 ) -> Job:
     plan = planning.plan(config, key)
     need = min(plan.estimate.low, config.budget_usd or plan.estimate.low) if fresh else 0
-    gateway = planning.open_gateway(config.models, key, planning.policy_of(config, salt), need)
+    policy = privacy.guarded(planning.policy_of(config, salt), privacy.texts_of(config))
+    gateway = planning.open_gateway(config.models, key, policy, need)
 
     def store_with_config(db: Session) -> Job:
         job = store(db)
