@@ -7,7 +7,7 @@ from arena_core.domain.base import Model
 from arena_core.domain.techniques import techniques
 from arena_core.errors import ArenaError, KeyRefused, UsageError
 from arena_core.formats.models import rest_row
-from arena_core.i18n import _, language
+from arena_core.i18n import _
 from arena_core.privacy.lgpd import knowledge
 from arena_core.services import models, planning
 
@@ -45,18 +45,7 @@ def list_models(key: Key) -> Reply:
 @router.get("/techniques")
 def list_techniques() -> Reply:
     """The ways in which a prompt can be rewritten."""
-    tongue = language()
-    rows = [
-        {
-            "id": one.id,
-            "name": one.name[tongue],
-            "good": one.good[tongue],
-            "bad": one.bad[tongue],
-            "confidence": one.confidence,
-        }
-        for one in techniques().values()
-    ]
-    return Reply({"data": rows})
+    return Reply({"data": [one.listed() for one in techniques().values()]})
 
 
 @router.get("/lgpd")

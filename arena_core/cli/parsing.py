@@ -24,12 +24,31 @@ CLICK_WORDS = (
     N_("{value} is not in the range {range}."),
     N_("default: {default}"),
     N_("required"),
+    N_("directory"),
+    N_("file"),
+    N_("Missing command."),
+    N_("Invalid value: {message}"),
+    N_("Did you mean {possibility}?"),
+    N_("(Did you mean one of: {possibilities}?)"),
+    N_("Got unexpected extra argument ({args})"),
+    N_("Got unexpected extra arguments ({args})"),
+    N_("Option {name!r} requires an argument."),
+    N_("Option {name!r} does not take a value."),
+    N_("{value!r} is not one of {choices}."),
+    N_("Choose from:\n\t{choices}"),
+    N_("{name} {filename!r} does not exist."),
+    N_("{name} {filename!r} is a file."),
+    N_("{name} {filename!r} is a directory."),
+    N_("{name} {filename!r} is not readable."),
 )
 
 
 def translate_click() -> None:
-    for module in (click.core, click.exceptions, click.formatting, click.types):
-        vars(module)["_"] = _
+    def counted(one: str, many: str, n: int) -> str:
+        return _(one if n == 1 else many)
+
+    for name in ("core", "exceptions", "formatting", "parser", "types"):
+        vars(sys.modules[f"click.{name}"]).update(_=_, ngettext=counted)
 
 
 def examples(*commands: str) -> str:

@@ -8,10 +8,10 @@ import threading
 import time
 import webbrowser
 from contextlib import suppress
-from ipaddress import ip_address
 
 import click
 
+from arena_core.api.addresses import check_exposure
 from arena_core.cli import output, parsing
 from arena_core.cli.output import options
 from arena_core.errors import ArenaError, UsageError
@@ -19,14 +19,7 @@ from arena_core.i18n import _
 from arena_core.resources import ROOT
 from arena_core.settings import data_dir, settings
 
-LOOPBACK = "127.0.0.1"
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+LOOPBACK, EVERY_ADDRESS = "127.0.0.1", "0.0.0.0"
 
 
 def _require_free(host: str, port: int) -> None:
@@ -59,14 +52,12 @@ def _open_when_up(host: str, port: int, link: str) -> None:
 @click.option("--no-browser", is_flag=True, help=_("Do not open the browser."))
 def serve(host: str, port: int | None, no_browser: bool) -> None:
     env = settings()
-    port = port or env.benchmark_port
-    if not _is_loopback(host) and not env.arena_password:
-        message = _("Other machines could reach {host}. Set ARENA_PASSWORD first.", host=host)
-        raise UsageError(message)
+    host, port = host or EVERY_ADDRESS, port or env.benchmark_port
+    check_exposure(env, host)
     _require_free(host, port)
     if options.key:
         os.environ["OPENROUTER_API_KEY"] = options.key
-    near = LOOPBACK if host in ("0.0.0.0", "") else "::1" if host == "::" else host
+    near = LOOPBACK if host == EVERY_ADDRESS else "::1" if host == "::" else host
     link = f"http://[{near}]:{port}" if ":" in near else f"http://{near}:{port}"
     output.result({"url": link, "dataDir": str(data_dir())}, _("Prompt Arena: {link}", link=link))
     output.note(_("Data in {folder}. Ctrl-C stops it.", folder=data_dir()))

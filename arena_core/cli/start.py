@@ -66,6 +66,7 @@ def _start(
     config, key = flags.config_from(mode, setup), key_file.find(options.key)
     if budget is not None:
         config = config.changed(budget_usd=None if budget == NO_LIMIT else budget)
+    budget = budget or config.budget_usd
     if dry_run:
         options.command = f"{config.mode}.dry-run"
         plan = _plan(config, key)

@@ -145,6 +145,7 @@ def _run_record(db: Session, job: Job) -> Json:
         stages=(
             stage(row, answers(row.position), duels(row.position), results.sheet)
             for row in sheets.scenario_rows(db, job.id)
+            if row.entrants or row.failure  # the rest were written ahead, and may never be played
         ),
         scoreboard=scoreboard(results),
         costByContestant={entry.contestant.id: entry.cost_usd for entry in results.leaderboard},

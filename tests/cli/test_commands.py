@@ -199,3 +199,17 @@ def test_the_manuals_examples_run_in_order(arena):
             line = line.replace("ID", arena(f"{noun} --json").data[noun][0]["id"])
         done = arena("", *shlex.split(line, comments=True)[1:])
         assert done.code == 0, (line, done.err)
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("runz", "Você quis dizer 'runs'?"),
+        ("compare --theme", "precisa de um valor"),
+        ("runs show a b", "argumento a mais"),
+        ("runs --status x", "não está entre"),
+        ("runs import nada", "pasta 'nada' não existe"),
+    ],
+)
+def test_usage_errors_are_in_portuguese(spawn, words, said):
+    assert said.lower() in spawn(words, ARENA_LANG="pt").communicate()[1].lower()

@@ -144,6 +144,35 @@ def test_an_accepted_budget_runs_and_reports_the_bill(arena, paid, provider, fla
     assert done.data["totalCostUsd"] == pytest.approx(provider.stats()["cost_usd"])
 
 
+@pytest.mark.parametrize(
+    ("usd", "flags", "code"), [(9, "", 0), (0.05, "", 2), (0.0001, "--dry-run", 0)]
+)
+def test_a_budget_in_a_file_is_the_same_as_the_flag(arena, paid, usd, flags, code):
+    config = arena(f"{paid} --dry-run").data["config"]
+    Path("open.json").write_text(json.dumps(config))
+    Path("capped.json").write_text(json.dumps({**config, "budgetUsd": usd}))
+    by_flag = arena(f"compare -c open.json --budget {usd} {flags} --json")
+    by_file = arena(f"compare -c capped.json {flags} --json")
+    assert (by_flag.code, by_file.code) == (code, code)
+    if code or flags:
+        assert by_flag.json == by_file.json
+    else:
+        assert results.record(by_file.data["runId"])["budgetUsd"] == usd
+
+
+def test_failed_answers_are_bought_again_only_on_request(arena, paid, provider):
+    def statuses():
+        return {one["status"] for at in results.record(id)["stages"] for one in at["responses"]}
+
+    provider.set(model_faults={"sim/tiny": "moderation"})
+    id = arena(f"{paid} --budget 9").data["runId"]
+    provider.set(model_faults={})
+    arena(f"runs resume {id}")
+    assert statuses() == {"ok", "error"}
+    assert arena(f"runs resume {id} --retry-errors").code == 0
+    assert statuses() == {"ok"}
+
+
 @pytest.mark.parametrize(("reply", "code"), [("", 2), ("sim", 0)])
 def test_a_person_is_asked_before_spending_with_no_budget(arena, paid, monkeypatch, reply, code):
     monkeypatch.setattr(output, "attended", lambda: True)

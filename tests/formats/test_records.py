@@ -61,3 +61,11 @@ def test_records_have_every_field_of_real_ones():
     theirs = [json.loads(file.read_bytes()) for file in SAMPLES.glob("*/*.json")]
     # No simulated answer fails here.
     assert paths(theirs) - paths(records) == {".stages.responses.errorMsg"}
+
+
+def test_a_race_lists_only_the_scenarios_that_it_played():
+    models = ["demo/premium", "demo/tiny"]
+    job = finished(config(strategy="race", stages=80, competitorModelIds=models))
+    record = results.record(job.id)
+    assert 0 < len(record["stages"]) < record["costByRole"]["datagen"]["calls"]
+    assert all(len(stage["responses"]) == 2 for stage in record["stages"])
