@@ -1,0 +1,1 @@
+"""The product timed through each door, on a small and a large database."""

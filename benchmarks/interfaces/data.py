@@ -1,0 +1,116 @@
+"""The two databases, made by the real engine with simulated models."""
+
+import json
+import os
+import sqlite3
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass
+from multiprocessing import get_context
+from pathlib import Path
+from random import Random
+
+from benchmarks.harness import BASE_PROMPT, SPREAD, Json, job, scenarios
+
+ANSWER_WORDS = 150
+
+
+@dataclass(frozen=True)
+class Size:
+    run: int  # scenarios, each with 8 answers
+    export: int  # the same, for the run that is exported; also the rows that are imported
+    history: int
+    prompts: int
+
+
+SIZES = {"small": Size(10, 10, 10, 10), "large": Size(2000, 5000, 5000, 2000)}
+
+
+@dataclass(frozen=True)
+class Data:
+    size: Size
+    folder: Path
+    past: str  # a run of 5 × 4, which the history repeats
+    run: str
+    export: str
+    training: str
+    prompt: str
+
+
+def given(count: int, vendor: str = "demo") -> Json:
+    """A config of so many given scenarios × 8, with no finals."""
+    return job(count, SPREAD, vendor, stages=1, customStages=scenarios(count, 0), duels=False)
+
+
+def prepared(root: Path, name: str) -> Data:
+    folder = root / name
+    ids = folder / "ids.json"
+    if not ids.exists():
+        folder.mkdir(parents=True)
+        # Apart, because a child's peak memory starts at that of its parent.
+        with ProcessPoolExecutor(1, get_context("spawn")) as apart:
+            ids.write_text(json.dumps(apart.submit(_build, folder, SIZES[name]).result()))
+    return Data(SIZES[name], folder, **json.loads(ids.read_text()))
+
+
+def _build(folder: Path, size: Size) -> dict[str, str]:
+    from arena_core.domain.config import RunConfig
+    from arena_core.domain.prompt import NewPrompt
+    from arena_core.domain.scenario import Scenario
+    from arena_core.formats.scenarios.write import write_xlsx
+    from arena_core.formats.spreadsheet import csv_bytes
+    from arena_core.services import jobs, prompts, runs
+
+    def finished(config: Json) -> str:
+        return jobs.wait(runs.start(RunConfig.parse(config)).id).id
+
+    os.environ["ARENA_DATA_DIR"] = str(folder)
+    bulk = given(size.export)
+    ids = {
+        "past": finished(job(0, SPREAD[::2], "demo", stages=5)),
+        "export": finished(bulk),
+        "run": finished(given(size.run)),
+        "training": finished(job(0, (), "demo", mode="training", stages=30, iterations=3)),
+    }
+    jobs.shutdown()
+    for n in range(size.prompts):
+        body = f"{BASE_PROMPT}\n" * (1 + n % 60)
+        made = prompts.create(NewPrompt(name=f"Triagem {n}", body=body, tags=[f"area {n % 30}"]))
+    rows = [Scenario.model_validate(one) for one in bulk["customStages"]]
+    cells = [(one.question, one.product_context, one.rubric, one.reference) for one in rows]
+    columns = ("pergunta", "contexto", "critério", "gabarito")
+    (folder / "rows.csv").write_bytes(csv_bytes(columns, cells))
+    (folder / "rows.xlsx").write_bytes(write_xlsx(rows))
+    with closing(sqlite3.connect(folder / "arena.db")) as db, db:
+        _lengthen(db, ids["export"])
+        _clone(db, ids["past"], size.history - len(ids))
+    return {**ids, "prompt": made.id}
+
+
+def _lengthen(db: sqlite3.Connection, run_id: str) -> None:
+    """Simulated answers are short and alike, which would flatter every format."""
+    draw = Random(0)
+    words = ["".join(draw.choices("abcdeilmnoprstuãç", k=6)) for _ in range(5000)]
+    db.create_function("prose", 0, lambda: " ".join(draw.choices(words, k=ANSWER_WORDS)) + " 🙂")
+    db.execute("UPDATE answer SET text = prose() WHERE run_id = ?", (run_id,))
+
+
+def _clone(db: sqlite3.Connection, run_id: str, copies: int) -> None:
+    """Earlier runs, an hour apart, each with all the rows of this one."""
+    db.execute("CREATE TEMP TABLE copy (n, new_id)")
+    db.executemany(
+        "INSERT INTO copy VALUES (?, ?)", ((n, f"{n:08x}{run_id[8:]}") for n in range(copies))
+    )
+    earlier = "strftime('%Y-%m-%dT%H:%M:%fZ', {}, -(n + 1) || ' hours')"
+    changed = {name: earlier.format(name) for name in ("started_at", "finished_at")}
+    owners = {"job": "id"}
+    owners |= dict.fromkeys(("job_input", "call", "choice", "event"), "job_id")
+    owners |= dict.fromkeys(("contestant", "scenario", "answer", "duel"), "run_id")
+    for table, owner in owners.items():
+        swaps = changed | dict.fromkeys((owner, "run_id"), "new_id")
+        names = [name for _at, name, *_more in db.execute(f"PRAGMA table_info({table})")]
+        values = ", ".join(swaps.get(name, f'"{name}"') for name in names)
+        db.execute(
+            f"INSERT INTO {table} SELECT {values} FROM copy CROSS JOIN {table} WHERE {owner} = ?",
+            (run_id,),
+        )
