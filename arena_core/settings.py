@@ -4,15 +4,12 @@ import os
 from pathlib import Path
 
 from platformdirs import user_data_path
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import BaseModel, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
 
 from arena_core.errors import InvalidInput
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_ignore_empty=True)
-
+class Settings(BaseModel):
     arena_local_base_url: str | None = None
     arena_local_api_key: SecretStr | None = None
     arena_local_concurrency: PositiveInt = 2
@@ -39,9 +36,10 @@ class Settings(BaseSettings):
 
 
 def settings() -> Settings:
-    """Read the environment. It costs about a millisecond, so keep it out of per-call code."""
+    """Read the environment, where an empty variable counts as unset."""
+    given = {name: os.environ.get(name.upper()) for name in Settings.model_fields}
     try:
-        return Settings()
+        return Settings.model_validate({name: value for name, value in given.items() if value})
     except ValidationError as error:
         problems = {str(item["loc"][0]).upper(): item["msg"] for item in error.errors()}
         raise InvalidInput.at(problems) from None
