@@ -18,9 +18,9 @@ Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 
 _PROBLEMS = {
     "missing": N_("is required"),
-    "string_too_short": N_("needs at least {min_length} character(s)"),
+    "string_too_short": N_("needs at least {min_length} characters"),
     "string_too_long": N_("is over the limit of {max_length} characters"),
-    "too_short": N_("needs at least {min_length} item(s)"),
+    "too_short": N_("needs at least {min_length} items"),
     "too_long": N_("is over the limit of {max_length} items"),
     "greater_than": N_("must be more than {gt}"),
     "greater_than_equal": N_("must be at least {ge}"),
@@ -46,6 +46,8 @@ def describe(error: ErrorDetails) -> str:
     context = error.get("ctx", {})
     if error["type"] == "value_error":
         return str(context["error"])
+    if context.get("min_length") == 1:
+        return _("cannot be empty")
     message = _PROBLEMS.get(error["type"]) or _TYPES.get(error["type"].split("_")[0])
     return _(message, **context) if message else error["msg"]
 

@@ -2,7 +2,7 @@
 
 from arena_core.domain.call import FAILURE_LABEL
 from arena_core.domain.stops import REASONS, REJECTIONS, TRAINING_ENDS
-from arena_core.i18n import N_, _, money, number
+from arena_core.i18n import N_, _, money, ngettext, number
 from arena_core.scoring.decision import Comparison, Decision
 from arena_core.scoring.results import Results
 from arena_core.store.tables import Answer, ContestantRow, Job
@@ -58,13 +58,14 @@ def headline(results: Results, decision: Decision) -> str:
     return _("{name} is ahead, but that is not proven.", name=name)
 
 
-def evidence(results: Results, decision: Decision) -> list[str]:
+def evidence(job: Job, results: Results, decision: Decision) -> list[str]:
     """The sentences that follow the headline."""
     if not results.owed:
         return [_("No scenario was answered.")]
     if decision.outcome == "inconclusive" or not decision.leader or not decision.comparisons:
         counts = {"missing": number(results.missing), "owed": number(results.owed)}
-        return [_("{missing} of {owed} verdicts are missing. Resume to fill the gaps.", **counts)]
+        advice = [_("Resume to fill the gaps.")] if job.imported_cost_usd is None else []
+        return [_("{missing} of {owed} verdicts are missing.", **counts), *advice]
     closest = _closest(results, decision)
     names = {
         "name": results.contestants[decision.leader].label,
@@ -85,6 +86,15 @@ def evidence(results: Results, decision: Decision) -> list[str]:
             n=number(closest.n),
         )
     ]
+    if errors := sum(e.errors for e in results.leaderboard if e.contestant.id == closest.against):
+        said.append(
+            ngettext(
+                "{name} had {n} error, which scored 0.",
+                "{name} had {n} errors, which scored 0.",
+                errors,
+                name=names["rival"],
+            )
+        )
     if not any(results.scores.values()):
         said.append(_("No answer was acceptable, so none of them should be shipped."))
     elif decision.outcome == "undecided":
@@ -95,13 +105,18 @@ def evidence(results: Results, decision: Decision) -> list[str]:
 def _what_next(results: Results, decision: Decision, closest: Comparison) -> list[str]:
     if closest.p_value is None:
         return [_("That is too few scenarios to prove anything.")]
-    said = [
-        _("More scenarios would probably settle it: about {n}.", n=number(decision.more_scenarios))
-        if decision.more_scenarios
-        else _("They are too close to settle, so choose by cost or speed.")
-    ]
-    cheapest = results.cheapest_contender
+    said = [_("The extra scenarios did not settle it.")] if results.sheet.topped_up else []
     close = [entry for entry in results.leaderboard if entry.contestant.id in decision.contenders]
+    if more := decision.more_scenarios:
+        said.append(_("More scenarios would probably settle it: about {n}.", n=number(more)))
+    elif len(close) == len(results.leaderboard):
+        said.append(_("None is clearly behind, so choose by cost or speed."))
+    else:
+        names = ", ".join(entry.contestant.label for entry in close)
+        said.append(
+            _("Choose by cost or speed among those still in contention: {names}.", names=names)
+        )
+    cheapest = results.cheapest_contender
     if cheapest and len({entry.cost_per_answer for entry in close}) > 1:
         said.append(
             _(
@@ -160,7 +175,7 @@ def _holdout_evidence(training: Training) -> str:
 def why_stopped(job: Job) -> str | None:
     """In the reader's language, with the provider's own words if there are any."""
     reason = _(REASONS[job.stopped_reason]) if job.stopped_reason in REASONS else None
-    return " ".join(filter(None, (reason, job.error))) or None
+    return f"{reason} ({job.error})" if reason and job.error else reason or job.error
 
 
 def failure(kind: str | None, detail: str | None = None) -> str:

@@ -8,13 +8,24 @@ from arena_core.store import preferences
 from arena_core.store.preferences import brl_rate as brl_rate
 
 _AMOUNT = re.compile(r"(?:(?:R|US)?\$)?\s*([0-9]{1,6}(?:[.,][0-9]{1,8})?)")
+_COUNT = re.compile(r"[0-9]{1,12}|[1-9][0-9]{0,2}(?:[., ][0-9]{3}){1,3}")
 _HIGHEST_RATE = 100
 
 
-def typed_amount(typed: str) -> float | None:
-    """An amount above zero. A comma or a point is its decimal mark, never a thousands mark."""
+def typed_decimal(typed: str) -> float | None:
+    """A comma or a point is its decimal mark, never a thousands mark."""
     found = _AMOUNT.fullmatch(typed.strip())
-    return float(found[1].replace(",", ".")) or None if found else None
+    return float(found[1].replace(",", ".")) if found else None
+
+
+def typed_amount(typed: str) -> float | None:
+    """An amount above zero."""
+    return typed_decimal(typed) or None
+
+
+def typed_count(typed: str) -> int | None:
+    """A whole number, with or without thousands marks."""
+    return int(re.sub(r"\D", "", typed)) if _COUNT.fullmatch(typed.strip()) else None
 
 
 def set_brl_rate(typed: str) -> None:

@@ -105,9 +105,9 @@ def quality_and_far_costs() -> Chart:
 
 
 def quality_and_cost(logarithmic: bool = False) -> Chart:
-    """Rows have name, tag, cost, score, low, high, colour, price and said."""
+    """Rows have name, tag, tag_at, cost, score, low, high, colour, price and said."""
     title, positive = _("Cost per 1,000 answers (US$)"), "datum.value < 0 ? '' : datum.label"
-    axis = alt.Axis(title=title, tickCount=5, format="~f", labelExpr=positive, grid=False)
+    axis = alt.Axis(title=title, tickCount=5, format=".3~r", labelExpr=positive, grid=False)
     scale = alt.Scale(type="log" if logarithmic else "linear", zero=False, nice=False, padding=56)
     dots = alt.Chart().encode(
         x=alt.X("cost:Q", axis=axis, scale=scale),
@@ -117,7 +117,7 @@ def quality_and_cost(logarithmic: bool = False) -> Chart:
     return alt.layer(
         dots.mark_circle(size=150, opacity=1).encode(y=_score_axis()),
         dots.mark_rule(opacity=0.4, strokeWidth=2).encode(y="low:Q", y2="high:Q"),
-        dots.mark_text(align="left", dx=10, fontSize=12).encode(y="score:Q", text="tag:N"),
+        dots.mark_text(align="left", dx=10, fontSize=12).encode(y="tag_at:Q", text="tag:N"),
     )
 
 

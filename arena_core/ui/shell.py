@@ -19,9 +19,11 @@ _PAGES = (
     ("run", N_("Run"), None),
     ("training", N_("Training"), None),
 )
+# A table's own download writes cells as they are, so a model's text could run as a formula.
 _STYLE = """<style>
     :has(> .st-key-storage) { display: none }
     .stMainBlockContainer { max-width: 88rem; padding-top: 5rem }
+    .stElementToolbar div:has(> span > [aria-label="Download as CSV"]) { display: none }
 </style>"""
 
 
@@ -29,9 +31,9 @@ def show() -> None:
     icon = str(DATA / "icon.svg")
     st.set_page_config(page_title="Prompt Arena", page_icon=icon, layout="wide")
     st.logo(icon, size="large")
-    st.html(_STYLE)
     storage = st.container(key="storage")
     with storage:
+        st.markdown(_STYLE, unsafe_allow_html=True)  # st.html would apply after the first paint
         browser.read()
     set_language(reader_language())
     pages = [

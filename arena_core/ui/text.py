@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 import streamlit as st
 from babel.dates import format_datetime
+from babel.numbers import format_decimal
 
 from arena_core.i18n import locale, money
 
@@ -26,6 +27,12 @@ def verbatim(text: str | None, height: int | None = None) -> None:
 def cost(usd: float, brl_rate: float | None) -> str:
     """In dollars and, once a rate is set, in reais. Pass it through `plain` for Markdown."""
     return f"{money(usd)} ({money(usd * brl_rate, 'R$')})" if brl_rate else money(usd)
+
+
+def editable(value: float, decimals: int = 0) -> str:
+    """A number for a text field. A browser's own number field can read 0,50 as 50."""
+    pattern = "#,##0" if isinstance(value, int) else "0." + ("0" * decimals).ljust(8, "#")
+    return format_decimal(value, pattern, locale())
 
 
 def when(moment: str) -> str:

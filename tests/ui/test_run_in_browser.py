@@ -26,6 +26,13 @@ def test_a_live_run_is_cancelled_resumed_and_read_with_its_text_left_as_text(ser
     assert jobs.get(job.id).status == "finished"
     expect(page.get_by_role("heading", name=hostile)).to_be_visible()
 
+    board = page.get_by_test_id("stDataFrame").first
+    board.hover()
+    expect(board.locator("button[aria-label='Search']")).to_be_visible()
+    unescaped = board.locator("button[aria-label='Download as CSV']")
+    expect(unescaped).to_be_attached()
+    expect(unescaped).to_be_hidden()
+
     page.get_by_role("tab", name="Scenarios").click()
     expect(page.get_by_text(f"First: {hostile}", exact=True)).to_be_visible()
     page.locator(".mark-rect path[aria-label*='scenario: 2']").first.click(

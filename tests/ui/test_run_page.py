@@ -1,6 +1,7 @@
 import pytest
 
 from arena_core.services import importing, jobs, preferences, results, review, runs
+from arena_core.ui.run.overview import place_tags
 from tests import old_records
 from tests.demo_jobs import BASE_PROMPT, config, finished, given
 from tests.ui.reading import columns, labels, press, tab, words
@@ -15,7 +16,7 @@ def test_a_proven_winner_leads_the_page_and_every_tab_draws(open_page):
     board = columns(app.dataframe[0])
     assert (board["Contestant"], board["Standing"]) == (FAR_APART, ["Winner", "Behind"])
     assert "Scenario 1" in words(tab(app, "Scenarios"))
-    assert "Scenario 2" in words(press(app, "Next"))
+    assert "Scenario 2" in words(press(app, "Next scenario"))
     assert columns(tab(app, "Answers").dataframe[1])["Verdict"][0] == "✕ Does not resolve"
     finals = columns(tab(app, "Finals and points").dataframe[1])
     top = results.run(job.id).results.standings[0]
@@ -28,8 +29,15 @@ def test_a_proven_winner_leads_the_page_and_every_tab_draws(open_page):
 def test_the_monthly_cost_follows_the_volume_and_the_exchange_rate(open_page):
     app = open_page("run", {"language": "pt"}, id=finished(config()).id)
     preferences.set_brl_rate("5,00")
-    board = columns(app.number_input(key="volume").set_value(2000).run().dataframe[0])
+    board = columns(app.text_input(key="volume").set_value("2.000").run().dataframe[0])
     assert board["Por mês"] == pytest.approx([10 * usd for usd in board["Por 1.000"]])
+    assert "Digite um número inteiro" in words(app.text_input(key="volume").set_value("2,5").run())
+
+
+def test_tags_of_neighbours_in_the_cost_chart_move_apart():
+    rows = [{"tag": "model", "score": score} for score in (80, 79, 80, 80)]
+    place_tags(rows, [1.0, 1.01, 1.02, 9.0])
+    assert [row["tag_at"] for row in rows] == [80, 74, 86, 80]
 
 
 def test_an_undecided_run_is_offered_its_settling_once(open_page):
@@ -59,6 +67,7 @@ def test_missing_verdicts_are_inconclusive_and_errors_are_retried_apart(open_pag
     job = finished(config(prefix="sim", stages=2), provider.key)
     app = open_page("run", {"key": provider.key}, id=job.id)
     assert "Inconclusive" in words(app) and "4 verdicts are missing" in words(app)
+    assert "no JSON object with verdict" in words(app)
     assert set(columns(app.dataframe[0])["Standing"]) == {"–"}
     verdicts = columns(tab(app, "Answers").dataframe[1])["Verdict"]
     assert verdicts == ["! Error, no answer"] * 2 + ["? No verdict"] * 4
@@ -90,7 +99,9 @@ def test_a_budget_stop_resumes_with_the_new_budget(open_page):
     job = finished(config(stages=12, budgetUsd=0.03))
     app = open_page("run", id=job.id)
     assert "The budget ran out." in words(app)
-    app.number_input[0].set_value(2.0)
+    app.text_input[0].set_value("dois")
+    assert "Type an amount above zero" in words(press(app, "Resume"))
+    app.text_input[0].set_value("2,00")
     press(app, "Resume")
     job = jobs.wait(job.id)
     assert (job.status, job.budget_usd) == ("finished", 2.0)

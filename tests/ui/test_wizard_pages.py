@@ -3,7 +3,7 @@
 import pytest
 
 from arena_core.domain.scenario import Scenario
-from arena_core.services import jobs, planning, preferences, runs, scenario_sets
+from arena_core.services import jobs, planning, preferences, prompts, runs, scenario_sets
 from arena_core.ui.wizard.form import CONTESTANTS, JUDGING, REVIEW, THEME, Form
 from tests.demo_jobs import config, finished
 from tests.ui.test_wizard_form import CONFIGS
@@ -50,7 +50,7 @@ def test_the_budget_follows_the_estimate_until_it_is_edited(open_page):
     app = open_page("new_run", remembering(config()))
 
     def budget_at(scenarios):
-        go(app, THEME).number_input(key="wizard_stages").set_value(scenarios).run()
+        go(app, THEME).text_input(key="wizard_stages").set_value(str(scenarios)).run()
         return go(app, REVIEW).text_input(key="wizard_budgetUsd")
 
     assert float(budget_at(50).value) == planning.plan(config(stages=50)).estimate.suggested_budget
@@ -69,6 +69,24 @@ def test_the_budget_follows_the_estimate_until_it_is_edited(open_page):
     assert jobs.wait(started()[0].id).budget_usd == 0.01
 
 
+def test_numbers_are_read_as_a_brazilian_writes_them(open_page):
+    app = open_page("new_run", remembering(config(), CONTESTANTS) | {"language": "pt"})
+
+    def typed(name, text):
+        return app.text_input(key=f"wizard_{name}").set_value(text).run()
+
+    typed("temperature", "0,7")
+    assert "“7” não foi usado: deve ser no máximo 2." in words(typed("temperature", "7"))
+    assert app.text_input(key="wizard_temperature").value == "0,7"
+    go(app, JUDGING)
+    typed("maxOutputTokens", "1.500")
+    typed("timeoutMs", "90")
+    made = app.session_state["wizard"].config()
+    assert (made.temperature, made.max_output_tokens, made.timeout_ms) == (0.7, 1500, 90_000)
+    go(app, THEME).text_area(key="wizard_theme").set_value("").run()
+    assert "Não pode ficar em branco" in words(app)
+
+
 def test_a_problem_shows_at_its_field_and_the_review_leads_there(open_page):
     app = open_page("new_run", remembering(config(), JUDGING))
     app.multiselect(key="wizard_judgeModelIds").set_value(["demo/tiny"]).run()
@@ -81,7 +99,7 @@ def test_a_problem_shows_at_its_field_and_the_review_leads_there(open_page):
 def test_a_filter_prunes_every_role_and_says_so(open_page, provider):
     stored = remembering(config(prefix="sim"), CONTESTANTS) | {"key": provider.key}
     app = open_page("new_run", stored)
-    app.number_input(key="wizard_maxPricePerMTok.prompt").set_value(0.9).run()
+    app.text_input(key="wizard_maxPricePerMTok.prompt").set_value("0,90").run()
     assert "The filters removed: sim/premium, sim/judge. Suggested instead: sim/" in words(app)
     assert app.session_state["wizard"].config().contestant_models == ["sim/balanced", "sim/tiny"]
 
@@ -170,6 +188,14 @@ def test_another_page_opens_the_wizard_with_a_saved_set(open_page):
     app = open_page("scenarios", id=saved.id)
     next(one for one in app.button if "run" in one.label.lower()).click().run()
     assert [one.question for one in app.session_state["wizard"].config().given] == ["Qual o jejum?"]
+
+
+def test_a_library_prompt_opens_the_wizard_at_the_theme(open_page):
+    saved = prompts.create(prompts.NewPrompt(name="Cobrança", body="Você negocia dívidas."))
+    app = open_page("prompts", id=saved.id)
+    next(one for one in app.button if one.label.startswith("Train")).click().run()
+    form = app.session_state["wizard"]
+    assert (form.step, form.config().base) == (THEME, "Você negocia dívidas.")
 
 
 def test_a_local_server_is_ready_to_run_with_no_key_or_network(open_page, provider, monkeypatch):

@@ -30,7 +30,7 @@ def recommendation(material: Material) -> Recommendation:
     return Recommendation(
         decision.outcome,
         sentences.headline(report.results, decision),
-        sentences.evidence(report.results, decision),
+        sentences.evidence(report.job, report.results, decision),
     )
 
 

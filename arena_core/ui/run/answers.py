@@ -12,9 +12,13 @@ from arena_core.ui.run import scenario
 from arena_core.ui.run.marks import MARKS, mark_of
 from arena_core.ui.table import Column, name_width, offset, pager, table
 
-_PAGE = 8
+_PAGE = 6  # few, so that the ticked row's scenario opens in view
 _TALL_ROW = 88  # pixels, in which text wraps
-_CELL_CHARS = 600
+_CELL_CHARS = 120  # what a cell can hold
+
+
+def _start(text: str) -> str:
+    return " ".join(text[:_CELL_CHARS].split()) + "…" * (len(text) > _CELL_CHARS)
 
 
 def _wanted(report: RunReport, reviewed: bool) -> AnswerFilter:
@@ -57,9 +61,9 @@ def show(report: RunReport, reviewed: bool) -> None:
         Column("#", [row.scenario + 1 for row in rows], str, _("Scenario"), width=50),
         Column(_("Contestant"), names, width=min(220, name_width(names))),
         Column(_("Verdict"), [verdict(row) for row in rows]),
-        Column(_("Question"), [questions[row.scenario] for row in rows], width=240),
-        Column(_("Answer"), [row.text[:_CELL_CHARS] for row in rows], width=240),
-        Column(_("Reason"), [sentences.reason(row)[:_CELL_CHARS] for row in rows], width=240),
+        Column(_("Question"), [_start(questions[row.scenario]) for row in rows], width=240),
+        Column(_("Answer"), [_start(row.text) for row in rows], width=240),
+        Column(_("Reason"), [_start(sentences.reason(row)) for row in rows], width=240),
     ]
     # The key names the rows, so that a selection never passes to another answer.
     shown = hash(tuple((row.scenario, row.contestant_id) for row in rows))

@@ -4,7 +4,7 @@ import streamlit as st
 
 from arena_core.i18n import _, money, ngettext, number
 from arena_core.scoring.results import Entry
-from arena_core.services.preferences import brl_rate
+from arena_core.services.preferences import brl_rate, typed_count
 from arena_core.services.results import RunReport
 from arena_core.ui.run import extend
 from arena_core.ui.table import NOTHING, Column, name_width, percent, table
@@ -35,14 +35,15 @@ def _standing(report: RunReport, entry: Entry) -> str:
 
 def show(report: RunReport) -> None:
     board, rate = report.results.leaderboard, brl_rate()
-    volume = st.session_state.get("volume", _MONTHLY_ANSWERS)
+    volume = typed_count(st.session_state.get("volume") or str(_MONTHLY_ANSWERS))
     names = [entry.contestant.label for entry in board]
     if len(names) > MOST_NAMED:
         names = [f"{place}. {name}" for place, name in enumerate(names, 1)]
     uneven = len({entry.judged for entry in board}) > 1
 
-    def priced(answers: float) -> list[float | None]:
-        return [None if e.cost_per_answer is None else e.cost_per_answer * answers for e in board]
+    def priced(answers: float | None) -> list[float | None]:
+        each = [entry.cost_per_answer for entry in board]
+        return [None if usd is None or answers is None else usd * answers for usd in each]
 
     columns = [
         Column(_("Contestant"), names, width=name_width(names)),
@@ -84,7 +85,7 @@ def show(report: RunReport) -> None:
         Column(_("Per 1,000"), priced(1000), money, _("The cost of 1,000 answers like these.")),
         Column(
             _("Per month"),
-            priced(volume * (rate or 1)),
+            priced(volume and volume * (rate or 1)),
             lambda amount: money(amount, "R$") if rate else money(amount),
             _("The cost of the answers per month that you type below."),
         ),
@@ -93,18 +94,17 @@ def show(report: RunReport) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(plain(" ".join(_notes(report))), width="stretch")
         st.caption(_("Answers per month"), width="content")
-        st.number_input(
+        st.text_input(
             _("Answers per month"),
-            1,
-            10**9,
-            _MONTHLY_ANSWERS,
-            1000,
+            placeholder=number(_MONTHLY_ANSWERS),
             key="volume",
             label_visibility="collapsed",
-            width=150,
+            width=120,
             persist_state="session",
         )
         extend.buttons(report)
+    if volume is None:
+        st.error(_("Type a whole number, such as {n}.", n=number(_MONTHLY_ANSWERS)))
 
 
 def _latency(entry: Entry) -> str:

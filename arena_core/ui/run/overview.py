@@ -1,5 +1,7 @@
 """The two charts behind a decision: quality against cost, and the leader's leads."""
 
+import math
+
 import streamlit as st
 
 from arena_core.i18n import _, money, number
@@ -12,6 +14,9 @@ from arena_core.ui.table import signed, tenths
 
 _FAR = 20  # times the lowest price
 _HEIGHT = 320
+_TAG_CHARS = 24
+_TAG_POINTS = 6  # a tag's height, on the score axis
+_TAG_SHARE = 0.02  # a character's width, as a share of the cost axis
 
 
 def show(report: RunReport) -> None:
@@ -29,7 +34,7 @@ def _quality_and_cost(results: Results, decision: Decision | None) -> None:
     close = decision.contenders if decision and decision.outcome != "inconclusive" else []
     named = len(results.leaderboard) <= MOST_NAMED
     rows: list[charts.Row] = [
-        _dot(entry, entry.contestant.label.rpartition("/")[2][:24] if named else f"{place}")
+        _dot(entry, _tag(entry.contestant.label) if named else f"{place}")
         | {"colour": charts.GOOD if entry.contestant.id in close else charts.MUTED}
         for place, entry in enumerate(results.leaderboard, 1)
         if entry.score is not None and entry.cost_per_answer is not None
@@ -37,9 +42,28 @@ def _quality_and_cost(results: Results, decision: Decision | None) -> None:
     if rows:
         costs = [row["cost"] for row in rows]
         far = 0 < _FAR * min(costs) < max(costs)
+        place_tags(rows, [math.log(cost) for cost in costs] if far else costs)
         charts.draw(charts.quality_and_far_costs if far else charts.quality_and_cost, rows, _HEIGHT)
     numbered = "" if named else _("The numbers are places on the leaderboard.")
     st.caption(_("Higher is better, and further left is cheaper.") + " " + numbered)
+
+
+def _tag(label: str) -> str:
+    """Long names differ at their end, where the settings are, so they lose their middle."""
+    name, half = label.split("/", 1)[-1], _TAG_CHARS // 2
+    return name if len(name) <= _TAG_CHARS else f"{name[:half]}…{name[-half:]}"
+
+
+def place_tags(rows: list[charts.Row], across: list[float]) -> None:
+    """Put each tag at the free height that is nearest to its dot."""
+    longest = max(len(row["tag"]) for row in rows)
+    reach = (max(across) - min(across)) * _TAG_SHARE * (longest + 2)
+    placed: list[tuple[float, float]] = []
+    for row, x in zip(rows, across, strict=True):
+        taken = [y for other, y in placed if abs(other - x) <= reach]
+        free = [y for y in range(105) if all(abs(y - other) >= _TAG_POINTS for other in taken)]
+        row["tag_at"] = min(free, key=lambda y: abs(y - row["score"]), default=row["score"])
+        placed.append((x, row["tag_at"]))
 
 
 def _dot(entry: Entry, tag: str) -> charts.Row:

@@ -73,7 +73,7 @@ def _conclusion(report: RunReport, reviewed: bool) -> None:
     if reviewed:
         st.badge(_("With human verdicts"), icon=":material/rate_review:", color="blue")
     headline = sentences.headline(report.results, decision)
-    evidence = sentences.evidence(report.results, decision)
+    evidence = sentences.evidence(report.job, report.results, decision)
     frame.conclusion(report.job, decision.outcome, headline, evidence)
 
 

@@ -2,19 +2,25 @@
 
 import streamlit as st
 
-from arena_core.i18n import _, money, ngettext
-from arena_core.services import jobs, planning, runs
+from arena_core.formats import sentences
+from arena_core.i18n import _, money, ngettext, number
+from arena_core.services import answers, jobs, planning, runs
+from arena_core.services.answers import AnswerFilter
 from arena_core.services.jobs import Job
+from arena_core.services.preferences import typed_amount
 from arena_core.services.results import Costs
 from arena_core.ui import browser
 from arena_core.ui.session import guarded
-from arena_core.ui.text import plain
+from arena_core.ui.text import editable, plain
 
 
 def notice(job: Job, costs: Costs) -> None:
     why = jobs.why_stopped(job)
     if not why and job.gaps:
         why = ngettext("{n} call gave no result.", "{n} calls gave no result.", job.gaps)
+        unjudged, _total = answers.search(job.id, AnswerFilter(mark="missing"), 1, 0)
+        if unjudged and (cause := sentences.failure(unjudged[0].failure, unjudged[0].detail)):
+            why += " " + _("One of them: “{cause}”.", cause=cause)
     if not why:
         return
     if not jobs.can_resume(job):
@@ -22,29 +28,30 @@ def notice(job: Job, costs: Costs) -> None:
         return
     said = why + " " + _("Resuming pays only for what is missing.")
     alert = st.error if job.status == "error" else st.warning
-    with st.form("resume", border=False):
-        row = st.container(horizontal=True, vertical_alignment="bottom")
-        with row:
-            alert(plain(said), icon=":material/pause_circle:")
-            budget = _new_budget(job, costs) if job.stopped_reason == "budget" else None
-            go = st.form_submit_button(_("Resume"), type="primary", icon=":material/play_arrow:")
-    if go:
+    short = job.stopped_reason == "budget"
+    row = st.form("resume", border=False).container
+    with row(horizontal=True, vertical_alignment="bottom" if short else "center"):
+        alert(plain(said), icon=":material/pause_circle:")
+        typed = _new_budget(job, costs) if short else ""
+        go = st.form_submit_button(_("Resume"), type="primary", icon=":material/play_arrow:")
+    budget = typed_amount(typed)
+    if go and short and not budget:
+        st.error(_("Type an amount above zero, such as {amount}.", amount=number(2.5, 2)))
+    elif go:
         with guarded():
             runs.resume(job.id, browser.key(), budget_usd=budget)
             st.rerun()
 
 
-def _new_budget(job: Job, costs: Costs) -> float:
+def _new_budget(job: Job, costs: Costs) -> str:
     spent = costs.total_usd + costs.uncertain_usd
     suggested = 2 * (job.budget_usd or spent)
     with guarded():
         whole = planning.plan(runs.config_of(job.id), browser.key()).estimate.suggested_budget
         suggested = whole if whole > (job.budget_usd or 0) else suggested
-    return st.number_input(
+    return st.text_input(
         plain(_("New budget (US$)")),
-        min_value=0.01,
-        value=max(0.01, round(suggested, 2)),
-        step=0.5,
+        editable(max(0.01, round(suggested, 2)), 2),
         help=plain(_("The new total, with the {spent} already spent.", spent=money(spent))),
         width=180,
     )

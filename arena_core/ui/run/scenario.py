@@ -45,7 +45,7 @@ def show_chosen(report: RunReport, positions: Sequence[int]) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         title(at)
         step(_("Previous"), "chevron_left", before, before is None)
-        step(_("Next"), "chevron_right", after, after is None)
+        step(_("Next scenario"), "chevron_right", after, after is None)
         if report.job.status == "running":
             step(_("Close"), "close", None)
     show(report, at)
@@ -120,7 +120,8 @@ def card(report: RunReport, answer: Answer, reviewable: bool = True) -> None:
             received=number(answer.tokens_out),
             cost=money(answer.cost_usd),
         )
-        st.caption(plain(figures))
+        if answer.tokens_in or answer.cost_usd:  # a cost that never arrived is not zero
+            st.caption(plain(figures))
         if reviewable:
             review_control(job, answer.scenario, answer.contestant_id)
 

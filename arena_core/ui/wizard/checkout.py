@@ -3,17 +3,16 @@
 from functools import partial
 
 import streamlit as st
-from babel.numbers import format_decimal
 
 from arena_core.errors import UsageError
-from arena_core.i18n import _, locale, money, number
+from arena_core.i18n import _, money, number
 from arena_core.services import planning, preferences
 from arena_core.services.planning import Plan
 from arena_core.services.preferences import typed_amount
 from arena_core.settings import settings
 from arena_core.ui.keys import key_form
 from arena_core.ui.pickers import has_key
-from arena_core.ui.text import plain
+from arena_core.ui.text import editable, plain
 from arena_core.ui.wizard import launch
 from arena_core.ui.wizard.fields import action, bind
 from arena_core.ui.wizard.form import REVIEW, Form
@@ -67,9 +66,7 @@ def _estimate(plan: Plan) -> None:
 def _budget(form: Form, plan: Plan) -> bool:
     own, suggested = form.get("budgetUsd"), plan.estimate.suggested_budget
     store, usd = partial(_store_budget, form), own or suggested
-    shown = format_decimal(usd, "0.00######", locale())
-    # Text, because a browser's number field can read 0,50 as 50.
-    tie = bind("budgetUsd", form.unread_budget or shown, store)
+    tie = bind("budgetUsd", form.unread_budget or editable(float(usd), 2), store)
     st.text_input(label_of("budgetUsd"), help=help_of("budgetUsd"), **tie)
     if form.unread_budget:
         st.error(_("Type an amount above zero, such as {amount}.", amount=number(2.5, 2)))

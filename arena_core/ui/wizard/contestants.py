@@ -1,16 +1,18 @@
 """Step 3: who competes, and the filters on every list of models."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from arena_core.domain.config import PriceCap
 from arena_core.i18n import _
 from arena_core.ui.lgpd import area_box, caveats_toggle, minimum_note
 from arena_core.ui.pickers import models_picker
 from arena_core.ui.wizard import prompts
-from arena_core.ui.wizard.fields import Fields, action, bind, level_box
-from arena_core.ui.wizard.form import Form
+from arena_core.ui.wizard.fields import Fields, action, bind, complain, level_box, number_box
+from arena_core.ui.wizard.form import CONFIG_FIELDS, Form
 from arena_core.ui.wizard.labels import label_of
 
 
@@ -23,7 +25,10 @@ def show(fields: Fields) -> None:
             wrap=True,
             **bind("competitors", form.contestants, form.choose_competitors),
         )
-        fields.problem("competitorModelIds", "competitorConfigs")
+        if any(form.competitors.count(row) > 1 for row in form.competitors):
+            complain(_("Give the copy another think level or temperature, or remove it."))
+        else:
+            fields.problem("competitorModelIds", "competitorConfigs")
     else:
         fields.model("contestantModelId")
         prompts.show(fields)
@@ -33,7 +38,7 @@ def show(fields: Fields) -> None:
             fields.level("reasoning.competitor")
         with right:
             unset = _("The model's default") if form.mode == "compare" else "0"
-            fields.number("temperature", 0.1, placeholder=unset)
+            fields.number("temperature", placeholder=unset)
         if form.mode == "compare":
             st.caption(_("Or set them per model. Copy a model to compare it with itself."))
             for index in range(len(form.competitors)):
@@ -62,16 +67,18 @@ def _competitor(form: Form, index: int) -> None:
     rows = form.competitors
     row = rows[index]
 
-    def tie(name: str) -> dict[str, Any]:
-        bound = bind(f"competitor.{index}.{name}", row.get(name), partial(_tune, form, index, name))
-        return {"label_visibility": "collapsed", **bound}
+    def tie(name: str) -> tuple[str, Any, Callable[[object], None]]:
+        return f"competitor.{index}.{name}", row.get(name), partial(_tune, form, index, name)
 
     name, level, heat, buttons = st.columns([5, 4, 4, 2], vertical_alignment="center")
     name.text(row["modelId"])
     with level:
-        level_box(label_of("reasoning.competitor"), **tie("reasoningLevel"))
-    label = label_of("temperature")
-    heat.number_input(label, 0.0, 2.0, None, 0.1, placeholder=label, **tie("temperature"))
+        label = label_of("reasoning.competitor")
+        level_box(label, label_visibility="collapsed", **bind(*tie("reasoningLevel")))
+    with heat:
+        label = label_of("temperature")
+        look: dict[str, Any] = {"placeholder": label, "label_visibility": "collapsed"}
+        number_box(*tie("temperature"), CONFIG_FIELDS["temperature"], label=label, **look)
     with buttons.container(horizontal=True):
         for icon, says, then in (
             ("content_copy", _("Copy this model"), [*rows[: index + 1], *rows[index:]]),
@@ -106,6 +113,5 @@ def _filters(fields: Fields) -> None:
         minimum_note()
         for column, part in zip(st.columns(2), ("prompt", "completion"), strict=True):
             with column:
-                path = f"maxPricePerMTok.{part}"
-                least = min(0.01, form.get(path) or 0.01)
-                fields.number(path, 0.5, min_value=least, placeholder=_("No limit"))
+                rules = PriceCap.model_fields[part]
+                fields.number(f"maxPricePerMTok.{part}", rules, placeholder=_("No limit"))

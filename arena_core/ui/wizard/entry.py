@@ -10,7 +10,7 @@ from arena_core.domain.config import Mode, RunConfig
 from arena_core.domain.contestant import ManualVariant
 from arena_core.gateway.catalogue import is_demo
 from arena_core.ui.wizard import state
-from arena_core.ui.wizard.form import CONTESTANTS, THEME, Form
+from arena_core.ui.wizard.form import THEME, Form
 
 
 def open_wizard(config: RunConfig) -> NoReturn:
@@ -28,9 +28,10 @@ def open_wizard_with(
     scenario_set_id: str | None = None,
     prompt: tuple[str, int] | None = None,
 ) -> NoReturn:
-    """With these on top of the last choices. `prompt` is a library prompt's id and version."""
+    """With these on top of the last choices, at the theme, which may be of another subject.
+    `prompt` is a library prompt's id and version."""
     form = state.current()
-    form.step, form.id = CONTESTANTS, secrets.token_hex()
+    form.step, form.id = THEME, secrets.token_hex()
     if mode is None and form.mode == "compare" and (base_prompt or variants):
         mode = "variation"
     form.choose_mode(mode or form.mode)
@@ -48,6 +49,6 @@ def open_wizard_with(
         else:
             form.set("contestantModelId", model)
     if scenario_set_id:
-        form.step, form.source, form.set_id = THEME, "own", scenario_set_id
+        form.source, form.set_id = "own", scenario_set_id
         state.set_scenarios([])
     st.switch_page("pages/new_run.py")

@@ -6,13 +6,17 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
+from pydantic import TypeAdapter, ValidationError
+from pydantic.fields import FieldInfo
 
+from arena_core.domain.base import describe
 from arena_core.domain.contestant import LEVELS
 from arena_core.gateway.catalogue import ModelInfo
 from arena_core.i18n import _
+from arena_core.services.preferences import typed_count, typed_decimal
 from arena_core.ui.pickers import model_picker, models_picker
 from arena_core.ui.session import guarded
-from arena_core.ui.text import plain
+from arena_core.ui.text import editable, plain
 from arena_core.ui.wizard import state
 from arena_core.ui.wizard.form import CONFIG_FIELDS, Form
 from arena_core.ui.wizard.labels import LEVEL_LABEL, help_of, label_of
@@ -63,6 +67,46 @@ def level_box(label: str, **widget: Any) -> None:
     )
 
 
+def number_box(
+    name: str,
+    value: float | None,
+    store: Callable[[float | None], object],
+    rules: FieldInfo,
+    unit: int = 1,
+    **widget: Any,
+) -> None:
+    """A number as the reader writes it, counted in `unit`s. One that breaks `rules` is not used."""
+    whole, refused = rules.annotation in (int, int | None), f"wizard refused {name}"
+
+    def shown(number: float) -> str:
+        return editable(number if whole and unit == 1 else number / unit)
+
+    def read(typed: str) -> None:
+        found = typed_count(typed) if whole else typed_decimal(typed)
+        if not typed.strip() and not rules.is_required():
+            store(None)
+            return
+        try:
+            check = TypeAdapter[float](rules.rebuild_annotation()).validate_python
+            store(check(typed if found is None else found * unit, strict=True))
+        except ValidationError as error:
+            problem = error.errors()[0]
+            problem["ctx"] = {end: shown(limit) for end, limit in problem.get("ctx", {}).items()}
+            said = _("“{typed}” was not used: it {why}.", typed=typed, why=describe(problem))
+            st.session_state[refused] = said
+
+    tie = bind(name, "" if value is None else shown(value), read)
+    st.text_input(**tie, **widget)
+    complain(st.session_state.pop(refused, ""))
+
+
+def complain(said: str) -> None:
+    """It keeps its place when silent, or the folded options below it would move, and close."""
+    place = st.empty()
+    if said:
+        place.markdown(f":red[:material/error: {plain(said[0].upper() + said[1:])}]")
+
+
 @dataclass
 class Fields:
     """Each method draws the widget for one path of the form."""
@@ -84,9 +128,7 @@ class Fields:
             for place, text in self.problems.items()
             if any(f"{place}.".startswith(f"{path}.") for path in paths)
         ]
-        if own:
-            said = "; ".join(dict.fromkeys(own))
-            st.markdown(f":red[:material/error: {plain(said[0].upper() + said[1:])}]")
+        complain("; ".join(dict.fromkeys(own)))
 
     def text(self, path: str, *, optional: bool = False, **widget: Any) -> None:
         blank = None if optional else ""
@@ -101,18 +143,10 @@ class Fields:
         st.text_area(**self._bound(path, "\n".join(self.form.get(path) or ()), listed), **widget)
         self.problem(path)
 
-    def number(self, path: str, step: float = 1, **widget: Any) -> None:
-        """Within RunConfig's own range. A whole step makes it a whole number."""
-        kind, info = type(step), CONFIG_FIELDS[path.partition(".")[0]]
-        for rule in info.metadata:
-            for bound, name in (("ge", "min_value"), ("le", "max_value")):
-                if hasattr(rule, bound):
-                    widget[name] = kind(getattr(rule, bound))
-        if info.default is None:
-            widget["value"] = None
-        value = self.form.get(path)
-        tie = self._bound(path, None if value is None else kind(value), lambda new: new)
-        st.number_input(step=step, **tie, **widget)
+    def number(self, path: str, rules: FieldInfo | None = None, **widget: Any) -> None:
+        store, rules = partial(self.form.set, path), rules or CONFIG_FIELDS[path]
+        widget |= {"label": label_of(path), "help": help_of(path)}
+        number_box(path, self.form.get(path), store, rules, **widget)
         self.problem(path)
 
     def toggle(self, path: str, on: bool | None = None) -> None:

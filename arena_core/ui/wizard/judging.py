@@ -77,10 +77,10 @@ def _training(fields: Fields) -> None:
     left, right = st.columns(2)
     with left:
         fields.number("iterations")
-        fields.number("minGain", 0.5)
+        fields.number("minGain")
     with right:
         fields.number("patience")
-        fields.number("holdoutRatio", 0.05)
+        fields.number("holdoutRatio")
     fields.toggle("feedbackDriven")
 
 
@@ -100,8 +100,8 @@ def _limits(fields: Fields) -> None:
         )
     left, right = st.columns(2)
     with left:
-        fields.number("maxOutputTokens", 50, placeholder=number(DEFAULT_OUTPUT_TOKENS))
+        fields.number("maxOutputTokens", placeholder=number(DEFAULT_OUTPUT_TOKENS))
         if form.source != "own":
             fields.level("reasoning.datagen")
     with right:
-        fields.number("timeoutMs", 1000)
+        fields.number("timeoutMs", unit=1000)

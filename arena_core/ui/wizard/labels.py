@@ -54,7 +54,7 @@ _LABELS = {
         "holdoutRatio": N_("Share of scenarios held out"),
         "feedbackDriven": N_("Learn from the mistakes of each round"),
         "maxOutputTokens": N_("Longest answer, in tokens"),
-        "timeoutMs": N_("Time limit per answer, in milliseconds"),
+        "timeoutMs": N_("Time limit per answer, in seconds"),
     },
     REVIEW: {"budgetUsd": N_("Budget (US$)")},
 }

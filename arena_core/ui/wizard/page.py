@@ -103,7 +103,7 @@ def _step(fields: Fields, plan: Plan | None) -> None:
     step = fields.form.step
     if draw := {CONTESTANTS: contestants, JUDGING: judging}.get(step):
         draw.show(fields)
-    if step != GOAL:
+    if step >= CONTESTANTS:
         for warning in plan.warnings if plan else ():
             st.warning(plain(warning), icon=":material/warning:")
     if step == REVIEW:

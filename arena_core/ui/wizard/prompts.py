@@ -43,7 +43,7 @@ def show(fields: Fields) -> None:
             fields.lines("keepPassages")
         with right:
             fields.level("reasoning.rewriter")
-            fields.number("maxPromptChars", 100, placeholder=_("No limit"))
+            fields.number("maxPromptChars", placeholder=_("No limit"))
 
 
 def _drafting(form: Form) -> None:

@@ -1,0 +1,43 @@
+from arena_core.domain.contestant import Contestant
+from arena_core.domain.sheet import Cell, Sheet, Stage
+from arena_core.formats import sentences
+from arena_core.scoring.results import Results
+from arena_core.store.tables import Job
+
+VERDICTS = {"+": "resolve", "-": "nao", "!": "nao", "?": None}  # ! is an error
+
+
+def said(job=None, topped_up=False, **marks):
+    contestants = [Contestant(id=id, label=id, model_id=id) for id in marks]
+    stages = [Stage(n, str(n), None, list(marks), []) for n in range(len(marks["a"]))]
+    cells = [
+        Cell(n, id, VERDICTS[mark], mark == "!", False, 100, 0.01)
+        for id, row in marks.items()
+        for n, mark in enumerate(row)
+    ]
+    results = Results(Sheet(contestants, stages, cells, topped_up=topped_up))
+    return sentences.evidence(job or Job(), results, results.decision)
+
+
+def test_an_imported_run_is_not_told_to_resume():
+    marks = {"a": "++++", "b": "+???"}
+    assert said(**marks) == ["3 of 8 verdicts are missing.", "Resume to fill the gaps."]
+    assert said(Job(imported_cost_usd=0.0), **marks) == ["3 of 8 verdicts are missing."]
+
+
+def test_a_tie_leaves_the_choice_to_those_in_it():
+    advice = said(a="+" * 19 + "-", b="-" + "+" * 19, c="-" * 20)[1:]
+    assert advice == ["Choose by cost or speed among those still in contention: a, b."]
+
+
+def test_a_spent_top_up_is_named_and_no_other_is_offered():
+    marks = {"a": "+++++++---", "b": "--++++++--"}
+    assert said(**marks)[1].startswith("More scenarios would probably settle it")
+    assert said(topped_up=True, **marks)[1:] == [
+        "The extra scenarios did not settle it.",
+        "None is clearly behind, so choose by cost or speed.",
+    ]
+
+
+def test_a_lead_that_rests_on_errors_says_so():
+    assert said(a="+" * 10, b="!" * 9 + "+")[1:] == ["b had 9 errors, which scored 0."]
