@@ -4,11 +4,13 @@ import asyncio
 import gc
 import logging
 import signal
+import socket
 import sys
 import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from importlib import import_module
+from typing import Any
 
 from starlette.middleware import Middleware
 from starlette.routing import BaseRoute, Route
@@ -60,11 +62,22 @@ def _pages_once_warm(app: ASGIApp) -> ASGIApp:
     return waiting
 
 
-def _limit_draining() -> None:
-    """Uvicorn waits without end for a stalled request, and Streamlit has no option for that.
-    Its server is reachable only as the owner of the signal handler."""
-    if server := getattr(signal.getsignal(signal.SIGTERM), "__self__", None):
-        server.config.timeout_graceful_shutdown = _DRAIN_SECONDS
+def _tune_uvicorn() -> None:
+    """What Streamlit has no option for. Its server is reachable only as the owner of the signal
+    handler."""
+    if not (server := getattr(signal.getsignal(signal.SIGTERM), "__self__", None)):
+        return
+
+    class Undelayed(server.config.http_protocol_class):  # type: ignore[misc, name-defined]
+        def connection_made(self, transport: Any) -> None:
+            # On Streamlit's socket, the second part of each reply would wait 40 ms for an ACK.
+            with suppress(OSError):  # a Unix socket has no such option
+                connection = transport.get_extra_info("socket")
+                connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            super().connection_made(transport)
+
+    server.config.http_protocol_class = Undelayed
+    server.config.timeout_graceful_shutdown = _DRAIN_SECONDS  # or a stalled request holds it open
 
 
 @asynccontextmanager
@@ -72,7 +85,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     # The engine gives up the interpreter at each read or write, and waits this long for it
     # whenever a page is being drawn.
     sys.setswitchinterval(_SWITCH_SECONDS)
-    _limit_draining()
+    _tune_uvicorn()
     stopping = threading.Event()
     threading.Thread(target=_upkeep, args=(stopping,), name="upkeep", daemon=True).start()
     threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()

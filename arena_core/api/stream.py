@@ -57,18 +57,15 @@ def _pass_on(reader: events.Reader, clients: list[_Client]) -> bool:
     """Give what is new to those who have joined, and let the others in. True at the end."""
     waiting = [client for client in clients if client.joined_at is None]
     batch = reader.read(snapshot=any(client.wants_snapshot for client in waiting))
-    news, snapshot = _frames(batch.updates), _frames([batch.snapshot])
     latest = _frames([*batch.previews, batch.ending])
-    for client in clients:
-        if client.joined_at is None:
-            if batch.behind:
-                continue
+    news, opening = _frames(batch.updates) + latest, _frames([batch.snapshot]) + latest
+    for client in clients:  # one write each, for writes are what a large audience costs
+        if client.joined_at is not None:
+            if news:
+                client.give(news)
+        elif not batch.behind:
             client.joined_at = reader.position
-            client.give(snapshot if client.wants_snapshot else b"")
-        elif news:
-            client.give(news)
-        if latest:
-            client.give(latest)
+            client.give(opening if client.wants_snapshot else latest)
     if not (batch.behind or batch.ending):
         time.sleep(_POLL_SECONDS)
     return bool(batch.ending)

@@ -16,6 +16,7 @@ from arena_core.errors import ArenaError, InvalidInput, UsageError
 from arena_core.i18n import N_, _
 
 INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # Python's 700 makes a run about 5% slower
 
 # name: (module:attribute in arena_core.cli, summary). Any click command or group will do: it
 # gets the global flags here. The first is the default.
@@ -118,6 +119,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's threads would only spin
     # Looking for garbage among what is imported, then again on exit, is a third of a short command.
     gc.disable()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     code = run(sys.argv[1:])
     gc.freeze()
     sys.exit(code)

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import sys
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from arena_core.errors import KeyRefused, Unreachable
@@ -23,6 +24,8 @@ _clients: dict[asyncio.AbstractEventLoop, "httpx.AsyncClient"] = {}
 def client() -> "httpx.AsyncClient":
     loop = asyncio.get_running_loop()
     if loop not in _clients:
+        # httpx does without its own command line, which is most of the time it takes to import.
+        sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
         import httpx
         from httpx_aiohttp import HttpxAiohttpClient
 
