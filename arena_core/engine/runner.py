@@ -17,7 +17,7 @@ from arena_core.domain.stops import ABORTS
 from arena_core.engine.budget import Stop
 from arena_core.errors import StorageError
 from arena_core.gateway import client
-from arena_core.store import jobs, summaries
+from arena_core.store import jobs, rescue, summaries
 from arena_core.store.database import reading
 from arena_core.store.tables import Job
 
@@ -31,7 +31,6 @@ Work = Callable[["Context"], Coroutine[Any, Any, Stop | None]]
 
 TICK_SECONDS = 0.25
 GRACE_SECONDS = 1.5  # for calls that are about to end when a job is cancelled
-SAVE_SECONDS = 30.0  # to go on trying to save what was paid for
 
 log = logging.getLogger(__name__)
 
@@ -78,6 +77,7 @@ def launch(
         if running.get(job.id) is done:
             del running[job.id]
 
+    rescue.hold_spare_room()
     unsaved.pop(job.id, None)
     future = running[job.id] = asyncio.run_coroutine_threadsafe(life(), _loop())
     future.add_done_callback(forget)
@@ -159,15 +159,20 @@ async def _end(context: "Context", ended: dict[str, Any]) -> None:
 
 
 async def _save(context: "Context") -> None:
-    give_up = time.monotonic() + SAVE_SECONDS
+    """Keep trying for as long as the process lives. If it ends first, the next one to find the
+    job takes the rows from where they were set aside."""
+    id = context.job.id
     while True:
         try:
             await context.writer.flush()
         except StorageError as error:
-            unsaved[context.job.id] = str(error)
-            if time.monotonic() > give_up or _closing.is_set():
+            if id not in unsaved:
+                rescue.set_aside(id, context.writer.unwritten)
+            unsaved[id] = str(error)
+            if _closing.is_set():
                 raise
             await asyncio.sleep(TICK_SECONDS)
         else:
-            unsaved.pop(context.job.id, None)
+            if unsaved.pop(id, None):
+                rescue.discard(id)
             return

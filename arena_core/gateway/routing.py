@@ -95,6 +95,8 @@ async def _alternatives(
 ) -> str:
     listed = (await catalogue(key=key)).models
     allowed = [model for model in listed if not _problem(model, endpoints.get(model, []), rules)]
+    # Makers that the table rates well come first, and variants such as :free last.
+    allowed.sort(key=lambda model: (lgpd.status(model, "geral") != lgpd.PERMITTED, ":" in model))
     if not allowed:
         return _("No OpenRouter model meets these rules. Use a local/ model, or allow caveats.")
     return _("Allowed models include: {models}.", models=", ".join(allowed[:_ALTERNATIVES_SHOWN]))

@@ -21,7 +21,7 @@ EXAMPLE_THEME = N_(
 _CONTESTANTS = 3
 _CHEAP_USD = 2.0  # per million tokens, three read for each one written
 _CURRENT_SECONDS = 365 * 86_400  # before the catalogue's newest model
-_PASSING = re.compile(r"^~|^openrouter/|:|-(preview|exp|experimental|alpha|beta|latest)\b")
+_PASSING = re.compile(r"^~|^openrouter/|:|guard|-(preview|exp|experimental|alpha|beta|latest)\b")
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from arena_core.formats.sentences import why_stopped as why_stopped
 from arena_core.gateway.catalogue import needs_key
 from arena_core.i18n import _, money
 from arena_core.settings import settings
-from arena_core.store import costs, jobs, owners, scenario_sets, summaries
+from arena_core.store import costs, jobs, owners, rescue, scenario_sets, summaries
 from arena_core.store.database import purge_log, reading, writing
 from arena_core.store.jobs import JobFilter as JobFilter
 from arena_core.store.tables import Job as Job
@@ -99,12 +99,14 @@ def _abort(id: str) -> None:
     with writing() as db:
         job = db.get_one(Job, id)
         if job.status == "running":
+            rescue.restore(db, id)
             ended = {"status": "aborted", "stopped_reason": "interrupted"}
             if trouble := runner.unsaved.get(id):
                 ended = {"status": "error", "stopped_reason": "storage", "error": trouble}
             ending = jobs.ending(job, jobs.last_event(db, id) + 1, **ended)
             for statement in (summaries.refresh(db, job), *ending):
                 db.connection().execute(statement)
+    rescue.discard(id)
     runner.unsaved.pop(id, None)
 
 

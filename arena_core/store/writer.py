@@ -26,7 +26,7 @@ def _table(model: type[SQLModel]) -> tuple[Table, tuple[str, ...]]:
 
 
 @cache
-def _upsert(model: type[SQLModel], columns: tuple[str, ...]) -> Executable:
+def upsert(model: type[SQLModel], columns: tuple[str, ...]) -> Executable:
     table, key = _table(model)
     statement = insert(table)
     changes = {name: statement.excluded[name] for name in columns if name not in key}
@@ -54,6 +54,10 @@ class Writer:
         """Run a statement with the next batch, after its rows."""
         self._statements.append(statement)
 
+    @property
+    def unwritten(self) -> list[tuple[type[SQLModel], Row]]:
+        return [(model, row) for (model, _key), row in self._rows.items()]
+
     async def flush(self) -> None:
         """Return once everything so far is committed, or raise StorageError."""
         if self._next is None or self._next.done():
@@ -79,7 +83,7 @@ class Writer:
             batches[model, tuple(row)].append(row)
         # Jobs first: every other table points to one.
         for shape in sorted(batches, key=lambda shape: shape[0].__tablename__ != "job"):
-            self._connection.execute(_upsert(*shape), batches[shape])
+            self._connection.execute(upsert(*shape), batches[shape])
         for statement in self._statements:
             self._connection.execute(statement)
         self._connection.commit()

@@ -173,3 +173,19 @@ def test_a_judge_that_fails_on_a_newcomer_leaves_earlier_rankings_standing(provi
     jobs.wait(runs.add_contestant(job.id, CompetitorConfig(model_id="sim/budget"), provider.key).id)
     assert verdicts(job) == before
     assert results.run(job.id).results.missing == 6
+
+
+def test_replies_outlive_a_process_that_ends_while_the_database_is_locked(provider, monkeypatch):
+    monkeypatch.setattr(database, "BUSY_SECONDS", 0.1)
+    provider.set(pace=0.1)
+    job = runs.start(config(prefix="sim", customStages=given(5)), provider.key)
+    until(lambda: provider.stats()["received"])
+    with closing(sqlite3.connect(database.database_path(), isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        until(lambda: job.id in runner.unsaved)
+        jobs.shutdown()
+        until(lambda: job.id not in runner.running)
+    assert results.run(job.id).costs.total_usd == pytest.approx(provider.stats()["cost_usd"])
+    provider.set(pace=0)
+    assert resumed(job, provider.key).status == "finished"
+    assert provider.stats()["repeated"] == 0
