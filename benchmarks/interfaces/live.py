@@ -51,7 +51,9 @@ async def _watch(server: Server, id: str, refreshes: int | None) -> list[tuple[f
 
 
 async def _receive(socket: aiohttp.ClientWebSocketResponse) -> ForwardMsg:
-    return ForwardMsg.FromString(await socket.receive_bytes())
+    message = ForwardMsg()
+    message.ParseFromString(await socket.receive_bytes())
+    return message
 
 
 def refresh(data: Data, _provider: Provider) -> Iterator[Figure]:
