@@ -161,3 +161,15 @@ def test_scenarios_that_a_race_wrote_but_never_played_are_not_counted():
     assert len(json.loads(export(job.id, "json").data)["stages"]) == played
     assert len(json.loads(export(job.id, "pack").data)["scenarios"]) == played
     assert load_workbook(io.BytesIO(export(job.id, "xlsx").data))["Scenarios"].max_row == played + 1
+
+
+def test_the_report_of_checks_alone_claims_no_judge_and_heads_with_its_uncertain_cost(provider):
+    provider.set(model_faults={"sim/tiny": "cut"})
+    checked = config(prefix="sim", stages=1, judgeModelIds=[], checks=["is-json"])
+    job = finished(checked, provider.key)
+    uncertain = results.run(job.id).costs.uncertain_usd
+    page = export(job.id, "html").data.decode()
+    assert uncertain > 0
+    assert f"and up to {money(uncertain)} uncertain" in page
+    assert "No judge read the answers" in page
+    assert "as this judge sees them" not in page

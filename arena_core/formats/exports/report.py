@@ -94,10 +94,13 @@ def _results(material: Material, run: Run) -> dict[str, Any]:
 def _figures(material: Material) -> list[tuple[str, str, str]]:
     """The few numbers under the recommendation: name, value and a small note."""
     usd, rate = material.costs.total_usd, material.brl_rate
+    notes = [money(usd * rate, "R$")] if rate else []
+    if uncertain := material.costs.uncertain_usd:
+        notes.append(_("and up to {cost} uncertain", cost=money(uncertain)))
     found = [
         (_("Scenarios"), number(len(material.scenarios)), ""),
         (_("Answers"), number(material.answer_count), ""),
-        (_("Total billed"), money(usd), money(usd * rate, "R$") if rate else ""),
+        (_("Total billed"), money(usd), ", ".join(notes)),
     ]
     if run := material.deciding:
         results, id = run.report.results, _featured(material, run)
@@ -124,6 +127,7 @@ def write(material: Material) -> bytes:
         words={name: _(text) for name, text in _WORDS.items()},
         verdicts={verdict: _(label) for verdict, label in LABEL.items()},
         job=job,
+        day=summary.day(job.started_at),
         mode=_(sentences.MODE_LABEL[job.mode or "compare"]),
         warnings=summary.warnings(material),
         advice=advice,

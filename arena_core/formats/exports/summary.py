@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from arena_core.formats import sentences
 from arena_core.formats.exports.material import Material
-from arena_core.i18n import _, money, ngettext, number
+from arena_core.i18n import _, language, money, ngettext, number
 from arena_core.privacy import lgpd
 
 
@@ -62,24 +62,32 @@ def _overrides(material: Material) -> list[str]:
     return [said]
 
 
+def day(moment: str) -> str:
+    return "/".join(reversed(moment[:10].split("-"))) if language() == "pt" else moment[:10]
+
+
+def _judges(material: Material) -> list[str]:
+    config = material.config
+    return list(filter(None, config.get("judgeModelIds") or [config.get("judgeModelId")]))
+
+
 def facts(material: Material) -> list[tuple[str, str]]:
     """How it was run."""
     job, config = material.job, material.config
     reports = [run.report for run in material.runs]
     models = (one.model_id for report in reports for one in report.results.contestants.values())
     origins = Counter(one.origin for one in material.scenarios.values())
-    judges = config.get("judgeModelIds") or filter(None, [config.get("judgeModelId")])
     providers = material.costs.providers.most_common()
     rate = material.brl_rate
     found = {
         _("Theme"): job.theme,
-        _("Started (UTC)"): job.started_at[:16].replace("T", " "),
+        _("Started (UTC)"): f"{day(job.started_at)} {job.started_at[11:16]}",
         _("Status"): _(sentences.STATUS_LABEL[job.status]),
         _("Models tested"): ", ".join(dict.fromkeys(models)),
         _("Scenarios"): number(len(material.scenarios)),
         _("Scenarios written by"): origins["ai"]
         and f"{config.get('datagenModelId')} ({number(origins['ai'])})",
-        _("Judges"): ", ".join(judges) or _("Checks only"),
+        _("Judges"): ", ".join(_judges(material)) or _("Checks only"),
         _("Budget"): job.budget_usd and money(job.budget_usd),
         _("Exchange rate"): rate and f"{money(1)} = {money(rate, 'R$')}",
         _("LGPD area"): _area(material),
@@ -100,21 +108,30 @@ def _area(material: Material) -> str:
 
 
 def method(material: Material) -> list[str]:
-    said = [
-        _(
+    if _judges(material):
+        grading = _(
             "Each answer gets one verdict: resolves (100 points), partial (50) or does not resolve "
             "(0). A score is the mean. Judges never see which model or prompt wrote an answer, and "
             "an answer that failed counts as 0."
-        ),
+        )
+        reach = _(
+            "The result holds for cases like these scenarios, as this judge sees them. Read some "
+            "answers before you ship."
+        )
+    else:
+        grading = _(
+            "No judge read the answers. One that passes all its checks gets 100 points, and any "
+            "other gets 0. A score is the mean."
+        )
+        reach = _("The result holds only for what the checks test. Read answers before you ship.")
+    said = [
+        grading,
         _(
             "Contestants are compared on the same scenarios. The 95% intervals come from "
             "resampling those scenarios, and a lead is proven only when its whole interval is "
             "above zero."
         ),
-        _(
-            "The result holds for cases like these scenarios, as this judge sees them. Read some "
-            "answers before you ship."
-        ),
+        reach,
     ]
     if material.training:
         said.append(
