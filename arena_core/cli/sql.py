@@ -46,7 +46,9 @@ def _query(query: str, csv: bool) -> None:
         if csv:
             output.raw(csv_bytes(found.columns, found.rows).decode(), end="")
         else:
-            output.table(found.columns, found.rows)
+            # Sums of costs end in binary noise, as in 0.09977796999999997.
+            rows = ([f"{v:.14g}" if isinstance(v, float) else v for v in row] for row in found.rows)
+            output.table(found.columns, rows)
 
     output.result(found._asdict(), show)
 

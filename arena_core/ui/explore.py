@@ -15,6 +15,7 @@ from arena_core.services import sql
 from arena_core.services.sql import QueryResult
 from arena_core.ui import charts
 from arena_core.ui.session import guarded, later
+from arena_core.ui.text import plain
 
 _TEXT, _RESULT, _DUE = "sql_text", "sql_result", "sql_due"
 _EXAMPLE, _SAVED = "sql_example", "sql_saved"
@@ -48,7 +49,8 @@ def _schema() -> None:
         view = views[st.selectbox(_("What you can query"), list(views), index=2, key="sql_view")]
         st.caption(view.about)
         with st.container(height=440, border=False):
-            st.markdown("\n\n".join(f"`{name}` {about}" for name, about in view.columns.items()))
+            lines = (f"`{name}` :small[{plain(about)}]" for name, about in view.columns.items())
+            st.markdown("\n\n".join(lines))
 
 
 def _pickers() -> None:
@@ -179,8 +181,10 @@ def _table(frame: pd.DataFrame, numeric: list[str]) -> None:
 def _bars() -> alt.LayerChart:
     names = alt.Y("name:N", sort=alt.EncodingSortField("order", op="min"))
     down = names.axis(title=None, labelLimit=300, labelOverlap=False)
-    bars = alt.Chart().mark_bar(color=charts.GOOD)
-    return alt.LayerChart(layer=[bars.encode(alt.X("value:Q", title=None), down, tooltip="said:N")])
+    across = alt.X("value:Q", title=None).axis(tickCount=6)
+    bars = alt.Chart().mark_bar(color=charts.GOOD).encode(across, down, tooltip="said:N")
+    values = bars.mark_text(align="left", dx=6, color=charts.MUTED).encode(text="said:N")
+    return alt.LayerChart(layer=[bars, values])
 
 
 def _points() -> alt.LayerChart:

@@ -35,7 +35,8 @@ def review_control(job: Job, scenario: int, contestant_id: str) -> None:
             st.toast(_("Choose a verdict first."))
 
     title = _("Human verdict: {verdict}", verdict=labels[said]) if said else _("Give your verdict")
-    with st.popover(title, icon=":material/rate_review:"), st.form(form, border=False):
+    popover = st.popover(title, icon=":material/rate_review:", key=f"{form}_popover")
+    with popover, st.form(form, border=False):
         st.radio(
             _("Your verdict"),
             list(labels),
@@ -43,9 +44,9 @@ def review_control(job: Job, scenario: int, contestant_id: str) -> None:
             format_func=labels.__getitem__,
             horizontal=True,
             key=f"{form}_verdict",
+            help=_("The judge's verdict is kept, and results can be seen with either."),
         )
-        st.text_area(_("Why (optional)"), (mine and mine.note) or "", key=f"{form}_note")
-        st.caption(_("The judge's verdict is kept, and results can be seen with either."))
+        st.text_area(_("Why (optional)"), (mine and mine.note) or "", 68, key=f"{form}_note")
         with st.container(horizontal=True):
             st.form_submit_button(_("Save verdict"), type="primary", on_click=save, key=key)
             if mine and not mine.blind:
@@ -172,7 +173,7 @@ def _agreement(found: Agreement) -> None:
     st.table(
         {
             _("You: {verdict}", verdict=yours): {
-                _("Judge: {verdict}", verdict=judges): row[n]
+                _("Judge: {verdict}", verdict=judges): number(row[n])
                 for judges, row in zip(names, found.table, strict=True)
             }
             for n, yours in enumerate(names)

@@ -40,12 +40,16 @@ def preview(scenarios: Sequence[Scenario]) -> None:
 def editor(scenarios: Sequence[Scenario], added: Sequence[str | None], key: str) -> pd.DataFrame:
     """`added` asks for empty columns: a variable by its header, or None for one more check."""
     frame = _frame(scenarios)
+    first = ["question"]  # a new column comes next, where it is seen without scrolling
     for header in added:
         checks = sum(name.startswith(_CHECK) for name in frame.columns)
-        if (name := header or f"{_CHECK}{checks + 1}") not in frame:
-            frame[name] = pd.Series(dtype="string")
+        first.append(header or f"{_CHECK}{checks + 1}")
+        frame[first[-1]] = frame.get(first[-1], pd.Series(dtype="string"))
+    filled = frame.columns[frame.fillna("").ne("").any()]
+    order = dict.fromkeys([*first, *filled, *frame.columns])
     return st.data_editor(
         frame,
+        column_order=[name for name in order if name != ORIGIN],
         column_config=_columns(frame),
         num_rows="dynamic",
         hide_index=False,
