@@ -15,9 +15,9 @@ from arena_core.store import costs, events, jobs, reports, sheets
 from arena_core.store.costs import Costs
 from arena_core.store.database import reading
 from arena_core.store.reports import RunReport
-from arena_core.store.tables import Job, ScenarioRow
+from arena_core.store.tables import Event, Job, ScenarioRow
 
-_REST = 40  # a live run is scored again after this many times what the last scoring took
+_REST = 150  # a live run is scored again after this many times what the last scoring took
 _PACE_SECONDS = 60  # the time left is judged by the pace of the last minute
 _MOST_KEPT = 24
 
@@ -84,13 +84,22 @@ def current_run(job: Job) -> Job | None:
 
 def progress(job: Job) -> Progress:
     """Cheap enough to ask several times a second."""
+    if job.kind == "training":
+        return Progress(job.rounds_done, job.planned_rounds, spent(job))
+    judged = (ScenarioRow.run_id == job.id, col(ScenarioRow.finished_at).is_not(None))
     with reading() as db:
-        spent = costs.billed(db, job)
-        if job.kind == "training":
-            return Progress(job.rounds_done, job.planned_rounds, spent)
-        judged = (ScenarioRow.run_id == job.id, col(ScenarioRow.finished_at).is_not(None))
         done = db.exec(select(func.count()).where(*judged)).one()
-    return Progress(done, job.planned_scenarios, spent)
+    return Progress(done, job.planned_scenarios, spent(job))
+
+
+def spent(job: Job) -> float:
+    """As a running job last announced it, which is quicker than adding up its calls."""
+    said = select(Event.data).where(Event.job_id == job.id, Event.type == "run.spend")
+    with reading() as db:
+        if job.session_id:  # a training announces only its total
+            return costs.billed(db, job)
+        last = db.exec(said.order_by(col(Event.seq).desc()).limit(1)).first()
+    return last["spentUsd"] if last else 0
 
 
 def _scored(db: Session, run: Job, earlier: Snapshot | None) -> RunReport:

@@ -5,7 +5,7 @@ import pytest
 from arena_core.services import jobs, runs, watching
 from arena_core.store import sheets
 from arena_core.store.database import reading
-from tests.demo_jobs import config
+from tests.demo_jobs import config, finished
 
 
 @pytest.mark.parametrize("strategy", ["full", "race"])
@@ -34,3 +34,10 @@ def test_a_live_run_that_is_caught_up_equals_one_read_whole(monkeypatch, strateg
         )
     with reading() as db:
         assert watching.report(job).results.sheet == sheets.sheet(db, job.id)
+    assert watching.spent(job) == pytest.approx(watching.report(job).costs.total_usd)
+
+
+def test_a_round_of_a_training_shows_its_own_spend():
+    last = watching.current_run(finished(config("training", iterations=2)))
+    assert watching.spent(last) == pytest.approx(watching.report(last).costs.total_usd)
+    assert watching.spent(last) > 0

@@ -53,7 +53,7 @@ def _watch(job_id: str, run_id: str | None, opened: int | None) -> None:
 
 
 def _summary(job: Job, run: Job | None, now: Snapshot | None) -> None:
-    spent = cost(watching.progress(job).spent_usd, preferences.brl_rate())
+    spent = cost(watching.spent(job), preferences.brl_rate())
     if job.budget_usd:
         spent = _("{done} of {total}", done=spent, total=money(job.budget_usd))
     started = datetime.fromisoformat(job.started_at)
