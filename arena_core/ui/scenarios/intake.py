@@ -8,7 +8,6 @@ from itertools import cycle
 
 import streamlit as st
 
-from arena_core.domain.limits import MAX_FILE_BYTES
 from arena_core.domain.scenario import Scenario
 from arena_core.errors import InvalidInput
 from arena_core.formats.scenarios import (
@@ -81,21 +80,6 @@ def template_button(key: str) -> None:
     )
 
 
-def _translate_uploader() -> None:
-    """Streamlit words it in English only."""
-    words = {
-        "[data-testid=stFileUploaderDropzone] button p": _("Choose a file"),
-        "[data-testid=stFileUploaderDropzoneInstructions] span": _(
-            "or drop it here: XLSX, CSV, TSV, JSON or JSONL, up to {mb} MB", mb=MAX_FILE_BYTES >> 20
-        ),
-    }
-    rules = (
-        f'{part} {{ font-size: 0 }} {part}::after {{ content: "{text}"; font-size: 0.875rem }}'
-        for part, text in words.items()
-    )
-    st.html(f"<style>{' '.join(rules)}</style>")
-
-
 def from_file(key: str) -> list[Scenario] | None:
     held = f"{key}_reading"
 
@@ -105,7 +89,6 @@ def from_file(key: str) -> list[Scenario] | None:
         read = file and partial(read_scenarios, file.getvalue(), file.name)
         st.session_state[held] = file and _Reading(file.name, read)
 
-    _translate_uploader()
     file = st.file_uploader(
         _("A spreadsheet with one scenario a row"),
         ["xlsx", "csv", "tsv", "txt", "json", "jsonl", "ndjson"],
