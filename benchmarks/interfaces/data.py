@@ -10,9 +10,13 @@ from multiprocessing import get_context
 from pathlib import Path
 from random import Random
 
+from arena_core.domain.config import RunConfig
+from arena_core.domain.prompt import NewPrompt
+from arena_core.domain.scenario import Scenario
 from benchmarks.harness import BASE_PROMPT, SPREAD, Json, job, scenarios
 
 ANSWER_WORDS = 150
+_REAL_JOBS = 4
 
 
 @dataclass(frozen=True)
@@ -43,47 +47,57 @@ def given(count: int, vendor: str = "demo") -> Json:
 
 
 def prepared(root: Path, name: str) -> Data:
-    folder = root / name
+    folder, size = root / name, SIZES[name]
     ids = folder / "ids.json"
     if not ids.exists():
         folder.mkdir(parents=True)
         # Apart, because a child's peak memory starts at that of its parent.
-        with ProcessPoolExecutor(1, get_context("spawn")) as apart:
-            ids.write_text(json.dumps(apart.submit(_build, folder, SIZES[name]).result()))
-    return Data(SIZES[name], folder, **json.loads(ids.read_text()))
+        with ProcessPoolExecutor(2, get_context("spawn")) as apart:
+            export = apart.submit(_export, folder, size)
+            found = apart.submit(_history, folder, size).result() | {"export": export.result()}
+        with closing(sqlite3.connect(folder / "arena.db")) as db, db:
+            _lengthen(db, found["export"])
+            _clone(db, found["past"], size.history - _REAL_JOBS)
+        ids.write_text(json.dumps(found))
+    return Data(size, folder, **json.loads(ids.read_text()))
 
 
-def _build(folder: Path, size: Size) -> dict[str, str]:
-    from arena_core.domain.config import RunConfig
-    from arena_core.domain.prompt import NewPrompt
-    from arena_core.domain.scenario import Scenario
-    from arena_core.formats.scenarios.write import write_xlsx
-    from arena_core.formats.spreadsheet import csv_bytes
-    from arena_core.services import jobs, prompts, runs
-
-    def finished(config: Json) -> str:
-        return jobs.wait(runs.start(RunConfig.parse(config)).id).id
+def _finished(folder: Path, config: Json) -> str:
+    from arena_core.services import jobs, runs
 
     os.environ["ARENA_DATA_DIR"] = str(folder)
-    bulk = given(size.export)
-    ids = {
-        "past": finished(job(0, SPREAD[::2], "demo", stages=5)),
-        "export": finished(bulk),
-        "run": finished(given(size.run)),
-        "training": finished(job(0, (), "demo", mode="training", stages=30, iterations=3)),
-    }
-    jobs.shutdown()
-    for n in range(size.prompts):
-        body = f"{BASE_PROMPT}\n" * (1 + n % 60)
-        made = prompts.create(NewPrompt(name=f"Triagem {n}", body=body, tags=[f"area {n % 30}"]))
-    rows = [Scenario.model_validate(one) for one in bulk["customStages"]]
+    ended = jobs.wait(runs.start(RunConfig.parse(config)).id)
+    if ended.status != "finished":
+        raise RuntimeError(f"A run ended as {ended.status}: {ended.error}")
+    return ended.id
+
+
+def _export(folder: Path, size: Size) -> str:
+    """The run to export, and its scenarios as files to import."""
+    from arena_core.formats.scenarios.write import write_xlsx
+    from arena_core.formats.spreadsheet import csv_bytes
+
+    config = given(size.export)
+    rows = [Scenario.model_validate(one) for one in config["customStages"]]
     cells = [(one.question, one.product_context, one.rubric, one.reference) for one in rows]
     columns = ("pergunta", "contexto", "critério", "gabarito")
     (folder / "rows.csv").write_bytes(csv_bytes(columns, cells))
     (folder / "rows.xlsx").write_bytes(write_xlsx(rows))
-    with closing(sqlite3.connect(folder / "arena.db")) as db, db:
-        _lengthen(db, ids["export"])
-        _clone(db, ids["past"], size.history - len(ids))
+    return _finished(folder, config)
+
+
+def _history(folder: Path, size: Size) -> dict[str, str]:
+    from arena_core.services import prompts
+
+    training = job(0, (), "demo", mode="training", stages=30, iterations=3)
+    ids = {
+        "past": _finished(folder, job(0, SPREAD[::2], "demo", stages=5)),
+        "training": _finished(folder, training),
+        "run": _finished(folder, given(size.run)),
+    }
+    for n in range(size.prompts):
+        body = f"{BASE_PROMPT}\n" * (1 + n % 60)
+        made = prompts.create(NewPrompt(name=f"Triagem {n}", body=body, tags=[f"area {n % 30}"]))
     return {**ids, "prompt": made.id}
 
 

@@ -14,7 +14,7 @@ from benchmarks.harness import Provider
 from benchmarks.interfaces.common import RUNS, Figure, Server, child, cpu_of, served
 from benchmarks.interfaces.data import Data, given
 
-REFRESHES = 15
+REFRESHES = 12
 CLIENTS = 50
 ANALYSTS, WATCHED = 10, 5
 LIMIT = 64
