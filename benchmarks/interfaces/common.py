@@ -69,6 +69,7 @@ def child(data: Data, *arguments: str, **env: str) -> Iterator[psutil.Popen]:
 
 @dataclass(frozen=True)
 class Server:
+    data: Data
     url: str
     process: psutil.Process
     http: httpx.Client
@@ -92,4 +93,4 @@ def served(data: Data) -> Iterator[Server]:
             time.sleep(0.1)
         while process.cpu_percent(0.5) > 5:  # it is still importing what the pages need
             pass
-        yield Server(url, process, http)
+        yield Server(data, url, process, http)

@@ -1,8 +1,10 @@
 """Runs while they are watched, and while they share the provider."""
 
 import asyncio
+import sqlite3
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from datetime import datetime
 from statistics import fmean, median, quantiles
 
@@ -69,14 +71,15 @@ def refresh(data: Data, _provider: Provider) -> Iterator[Figure]:
 
 
 def _seconds(server: Server, id: str) -> float:
-    """From its start to its end, by its own record."""
-    while any(one["id"] == id for one in server.http.get(f"{RUNS}?status=running").json()["data"]):
-        time.sleep(0.5)
-    record = server.http.get(f"{RUNS}/{id}").json()
-    if record["status"] != "finished":
-        raise RuntimeError(f"A run ended as {record['status']}.")
-    started, ended = (datetime.fromisoformat(record[at]) for at in ("startedAt", "finishedAt"))
-    return (ended - started).total_seconds()
+    """From its start to its end. Asking the server meanwhile would slow it."""
+    query = "SELECT status, started_at, finished_at FROM job WHERE id = ?"
+    with closing(sqlite3.connect(server.data.folder / "arena.db")) as db:
+        while (row := db.execute(query, (id,)).fetchall()[0])[0] == "running":
+            time.sleep(0.2)
+    status, started, ended = row
+    if status != "finished":
+        raise RuntimeError(f"A run ended as {status}.")
+    return (datetime.fromisoformat(ended) - datetime.fromisoformat(started)).total_seconds()
 
 
 async def _follow(server: Server, id: str) -> None:
