@@ -99,6 +99,10 @@ def _listing(rows: list[Standing], area: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         heading = _("Models that can be used: {n} of {total}", **counts)
         st.subheader(heading, anchor=False, width="stretch")
+        # Away from the right edge, where the table's own toolbar would cover it.
+        data = csv_bytes(columns, cells, excel=True)
+        icon = ":material/download:"
+        st.download_button(_("Export the list"), data, f"lgpd-{area}.csv", "text/csv", icon=icon)
         wanted = st.text_input(
             _("Search models"),
             placeholder=_("Search models"),
@@ -107,9 +111,6 @@ def _listing(rows: list[Standing], area: str) -> None:
             width=260,
             key="lgpd_search",
         )
-        data = csv_bytes(columns, cells, excel=True)
-        icon = ":material/download:"
-        st.download_button(_("Export the list"), data, f"lgpd-{area}.csv", "text/csv", icon=icon)
     shown = [
         dict(zip(columns, line, strict=True)) | {columns[2]: f"{_MARKS[row.status]} {line[2]}"}
         for row, line in zip(rows, cells, strict=True)
@@ -121,8 +122,12 @@ def _listing(rows: list[Standing], area: str) -> None:
     kept = st.column_config.TextColumn(
         help=_("Whether an allowed host serves it and keeps nothing.")
     )
-    reason = st.column_config.TextColumn(width=520)
-    config = {columns[3]: kept, columns[4]: reason}
+    reason = st.column_config.TextColumn(width=480)
+    config = {
+        columns[2]: st.column_config.TextColumn(width=190),
+        columns[3]: kept,
+        columns[4]: reason,
+    }
     st.dataframe(shown, hide_index=True, column_config=config, row_height=64, height=560)
 
 

@@ -24,6 +24,8 @@ _STYLE = """<style>
     :has(> .st-key-storage) { display: none }
     .stMainBlockContainer { max-width: 88rem; padding-top: 5rem }
     .stElementToolbar div:has(> span > [aria-label="Download as CSV"]) { display: none }
+    .stCode code.language-plaintext { font: 1rem/1.5 "Source Sans", sans-serif }
+    [data-testid="InputInstructions"] { display: none } /* in English only */
 </style>"""
 
 
@@ -31,9 +33,10 @@ def show() -> None:
     icon = str(DATA / "icon.svg")
     st.set_page_config(page_title="Prompt Arena", page_icon=icon, layout="wide")
     st.logo(icon, size="large")
-    storage = st.container(key="storage")
+    st.html(_STYLE)
+    # The style comes after the first paint, which would show a loading bar here.
+    storage = st.container(key="storage", height=1, border=False)
     with storage:
-        st.markdown(_STYLE, unsafe_allow_html=True)  # st.html would apply after the first paint
         browser.read()
     set_language(reader_language())
     pages = [

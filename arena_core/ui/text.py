@@ -8,7 +8,7 @@ import streamlit as st
 from babel.dates import format_datetime
 from babel.numbers import format_decimal
 
-from arena_core.i18n import locale, money
+from arena_core.i18n import language, locale, money
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 _ZONES = available_timezones()
@@ -38,4 +38,6 @@ def editable(value: float, decimals: int = 0) -> str:
 def when(moment: str) -> str:
     """A stored time, in the reader's language and time zone."""
     zone = ZoneInfo(st.context.timezone if st.context.timezone in _ZONES else "UTC")
-    return format_datetime(datetime.fromisoformat(moment), "short", zone, locale())
+    # In English, 1/2 could be January or February.
+    pattern = "short" if language() == "pt" else "MMM d, y, h:mm a"
+    return format_datetime(datetime.fromisoformat(moment), pattern, zone, locale())

@@ -36,7 +36,10 @@ def show(first_id: str, second_id: str) -> None:
         with column.container(border=True, height="stretch"):
             ids.append(_side(letter, report, grid))
     with summary:
-        _difference(gap(shared.grids[1][ids[1]], shared.grids[0][ids[0]]), reports)
+        a, b = (grid[id] for grid, id in zip(shared.grids, ids, strict=True))
+        leads = {"AB": gap(a, b), "BA": gap(b, a)}
+        order = max(leads, key=lambda order: leads[order].mean)
+        _difference(leads[order], order, reports)
     _changes(reports, shared, ids)
 
 
@@ -60,20 +63,20 @@ def _side(letter: str, report: RunReport, grid: Grid) -> str:
     return st.selectbox(label, list(names), 0, names.__getitem__, key=f"side {letter} {job.id}")
 
 
-def _difference(found: Gap, reports: list[RunReport]) -> None:
+def _difference(found: Gap, order: str, reports: list[RunReport]) -> None:
+    """`order` has the letter of the run that is ahead first."""
     if any(report.job.status == "running" for report in reports):
         st.info(_("One of them is still running, so it is too early to compare."))
         return
-    low, high = found.interval or (0, 0)
-    ahead = {"letter": "B" if found.mean > 0 else "A", "points": tenths(abs(found.mean))}
-    if low > 0 or high < 0:
+    ahead = {"letter": order[0], "points": tenths(found.mean)}
+    if found.interval and found.interval[0] > 0:
         said = _("{letter} is better, by {points} points.", **ahead)
     elif found.mean:
         said = _("{letter} is {points} points ahead, but that is not proven.", **ahead)
     else:
         said = _("Neither is ahead.")
     st.subheader(plain(said), anchor=False)
-    charts.draw(charts.gaps, [gap_row("B − A", found.mean, found.interval)], 100)
+    charts.draw(charts.gaps, [gap_row(" − ".join(order), found.mean, found.interval)], 100)
     st.caption(_("If the runs had different judges or references, that alone can move the scores."))
 
 

@@ -30,7 +30,7 @@ def show(form: Form, plan: Plan | None) -> None:
         label = _("Skip to the review") if plan else _("See what is missing")
         st.button(label, width="stretch", key="to_review", on_click=go)
         return
-    ready = plan and _budget(form, plan) and _key(plan)
+    ready = plan and not plan.estimate.unpriced_model_ids and _budget(form, plan) and _key(plan)
     st.button(
         _("Start the run"),
         type="primary",
@@ -57,10 +57,13 @@ def _estimate(plan: Plan) -> None:
     lines.append(_("Scenarios: {n}", n=number(config.scenario_count)))
     if config.mode != "training":
         lines.append(_("Contestants: {n}", n=config.planned_contestants))
-    if estimate.unpriced_model_ids:
-        unpriced = ", ".join(estimate.unpriced_model_ids)
-        lines.append(_("Left out, having no fixed price: {models}", models=unpriced))
     st.caption("  \n".join(map(plain, lines)))
+    for id in estimate.unpriced_model_ids:  # every run started here has a budget
+        said = _(
+            "{model} has no listed price, so a budget cannot hold it. Choose another model.",
+            model=id,
+        )
+        st.error(plain(said))
 
 
 def _budget(form: Form, plan: Plan) -> bool:

@@ -42,6 +42,7 @@ _STYLE = """<style>
     [class*="st-key-goal_"] button p { font-size: 1.15rem }
     [class*="st-key-goal_"] button::after { content: ""; position: absolute; inset: 0 }
     .stColumn:has(.st-key-checkout) { position: sticky; top: 4.5rem; align-self: start }
+    [class*="st-key-import_"] [data-testid="stFileUploaderDropzoneInstructions"] { display: none }
 </style>"""
 
 
