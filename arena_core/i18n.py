@@ -31,12 +31,8 @@ def language() -> Language:
 def portuguese() -> dict[str, str]:
     import polib
 
-    files = sorted((DATA / "locales" / "pt_BR").glob("*.po"))
-    return {
-        entry.msgid: entry.msgstr
-        for file in files
-        for entry in polib.pofile(str(file), encoding="utf-8")
-    }
+    catalogue = polib.pofile(str(DATA / "locales" / "pt_BR.po"), encoding="utf-8")
+    return {entry.msgid: entry.msgstr for entry in catalogue}
 
 
 def _(message: str, /, **values: object) -> str:

@@ -1,6 +1,6 @@
 """Prompt Arena beside promptfoo and Inspect AI, on one simulated provider. Linux only.
 
-uv run python -m benchmarks.peers [REPEATS]
+uv run python -m benchmarks.peers [REPEATS [TABLE …]]
 
 It runs in a network namespace that has only loopback, because promptfoo calls home even with
 telemetry off. Each figure is the median over the repeats, each on other scenarios.
@@ -10,7 +10,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from statistics import median
 
 from benchmarks import rivals
@@ -25,16 +25,10 @@ class Entry:
     name: str
     tool: Tool
     concurrency: int | None = None
-    most_repeats: int = 99
     scenarios: int = 50
 
 
 OURS = Entry("Prompt Arena, defaults", rivals.arena)
-DEFAULTS = [
-    OURS,
-    Entry("promptfoo, defaults", rivals.promptfoo, most_repeats=1),  # ten minutes each
-    Entry("Inspect, defaults", rivals.inspect),
-]
 
 
 def by_hand(concurrency: int) -> list[Entry]:
@@ -67,7 +61,7 @@ def table(
     """The ratio is of the first column, against Prompt Arena, which comes first."""
     ours = 0.0
     for entry in entries:
-        runs = [_once(served, entry, seed) for seed in range(min(repeats, entry.most_repeats))]
+        runs = [_once(served, entry, seed) for seed in range(repeats)]
         row = {column: median(run[column] for run in runs) for column in columns}
         ours = ours or row[columns[0]]
         fewest = min(run["Calls"] for run in runs)
@@ -79,22 +73,41 @@ def table(
         }
 
 
-def main(repeats: int) -> None:
-    with provider(pace=1, fixed_tokens=True) as served:
-        entries = [*DEFAULTS, *by_hand(400)]
-        show("50 scenarios × 8 models", table(served, entries, ["Seconds", "Bill US$"], repeats))
-        entries = [OURS, Entry("Prompt Arena, racing", rivals.arena_racing), *by_hand(400)]
-        entries = [replace(entry, scenarios=200) for entry in entries]
-        show("200 × 8, to a decision", table(served, entries, ["Bill US$", "Seconds"], repeats))
-        served.set(limit=LIMIT)
-        entries = [OURS, *by_hand(LIMIT), *by_hand(400)]
-        show(
-            f"The provider takes {LIMIT} at once", table(served, entries, ["Span ÷ ideal"], repeats)
-        )
-        served.set(limit=None, pace=0)
-        entries = [OURS, *by_hand(LIMIT)]
-        show("An instant provider", table(served, entries, ["CPU s", "MB"], repeats))
+@dataclass(frozen=True)
+class Table:
+    title: str
+    entries: list[Entry]
+    columns: list[str]
+    switches: Json = field(default_factory=dict)
 
+
+TABLES = {
+    "defaults": Table(
+        "50 scenarios × 8 models, everyone at their defaults",
+        [
+            OURS,
+            Entry("Inspect, defaults", rivals.inspect),
+            Entry("promptfoo, defaults", rivals.promptfoo),
+        ],
+        ["Seconds", "Bill US$"],
+    ),
+    "tuned": Table("The same, the peers tuned by hand", [OURS, *by_hand(400)], ["Seconds"]),
+    "limited": Table(
+        f"The provider takes {LIMIT} calls at once",
+        [OURS, *by_hand(400), *by_hand(LIMIT)],
+        ["Span ÷ ideal"],
+        {"limit": LIMIT},
+    ),
+    "instant": Table("An instant provider", [OURS, *by_hand(LIMIT)], ["CPU s", "MB"], {"pace": 0}),
+    "decision": Table(
+        "The price of a decision on 200 scenarios × 8 models",
+        [
+            replace(entry, scenarios=200)
+            for entry in (Entry("Prompt Arena, racing", rivals.arena_racing), OURS, *by_hand(400))
+        ],
+        ["Bill US$", "Seconds"],
+    ),
+}
 
 if __name__ == "__main__":
     if "--isolated" not in sys.argv:
@@ -102,4 +115,7 @@ if __name__ == "__main__":
         again = [sys.executable, "-m", "benchmarks.peers", *sys.argv[1:], "--isolated"]
         os.execvp("unshare", ["unshare", "--map-root-user", "--net", *again])
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
-    main(int(sys.argv[1]) if sys.argv[1].isdigit() else 3)
+    repeats, *names = sys.argv[1:-1] or ["3"]
+    for chosen in map(TABLES.__getitem__, names or TABLES):
+        with provider(**{"pace": 1, "fixed_tokens": True, **chosen.switches}) as served:
+            show(chosen.title, table(served, chosen.entries, chosen.columns, int(repeats)))

@@ -1,6 +1,8 @@
 """Whole jobs through the command line, from its start to its exit.
 
 uv run python -m benchmarks.speed [REPEATS]
+
+With 0 repeats it measures only how time and memory grow.
 """
 
 import sys
@@ -25,8 +27,6 @@ PACED: dict[str, Callable[[int], Json]] = {
     "Training, 30 scenarios, 3 rounds": lambda seed: job(
         seed, mode="training", stages=30, iterations=3
     ),
-    "Theme → 200 × 8, raced": lambda seed: job(seed, SPREAD, stages=200, strategy="race"),
-    "Theme → 200 × 8, in full": lambda seed: job(seed, SPREAD, stages=200, duels=False),
 }
 
 
@@ -64,6 +64,6 @@ def at_scale(served: Provider) -> Iterator[Json]:
 if __name__ == "__main__":
     repeats = int(sys.argv[1]) if len(sys.argv) > 1 else 5
     with provider(pace=1, fixed_tokens=True) as served:
-        show(f"Realistic latency, median of {repeats}", paced(served, repeats))
+        show(f"Realistic latency, median of {repeats}", paced(served, repeats) if repeats else ())
         served.set(pace=0)
         show("An instant provider", at_scale(served))

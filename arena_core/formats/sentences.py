@@ -21,7 +21,7 @@ MODE_LABEL = {
 }
 OUTCOME_LABEL = {
     "winner": N_("Proven winner"),
-    "undecided": N_("Ahead, not proven"),
+    "undecided": N_("No proven winner"),
     "inconclusive": N_("Inconclusive"),
     "confirmed": N_("Ship it"),
     "unconfirmed": N_("Not proven"),

@@ -19,6 +19,8 @@ from arena_core.ui.library import parts, sessions
 from arena_core.ui.pickers import models_picker
 from arena_core.ui.session import guarded
 
+_CAPS = (100, 250, 500, 1000, 2000, 4000, 8000, 16_000, 32_000, 64_000)
+
 
 def show(prompt: Prompt) -> None:
     trial = _form(prompt)
@@ -65,13 +67,8 @@ def _form(prompt: Prompt) -> Trial:
             persist_state="session",
         )
         with st.expander(_("Answer length and LGPD")):
-            cap = st.number_input(
-                _("Longest answer, in tokens"),
-                50,
-                64_000,
-                DEFAULT_OUTPUT_TOKENS,
-                250,
-                **kept("cap"),
+            cap = st.select_slider(
+                _("Longest answer, in tokens"), _CAPS, DEFAULT_OUTPUT_TOKENS, **kept("cap")
             )
             areas = lgpd.areas()
             area = st.selectbox(_("LGPD area"), areas, 0, areas.__getitem__, **kept("area"))
