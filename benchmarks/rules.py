@@ -20,7 +20,7 @@ from arena_core.scoring.decision import Decision, decide
 from arena_core.scoring.racing import clearly_beaten, looks
 from benchmarks.harness import Json, show
 
-TRIALS = 4000
+TRIALS = 2000
 Verdicts = NDArray[np.float64]  # contestants × scenarios
 
 rng = np.random.default_rng(1)
@@ -64,7 +64,7 @@ def score_coverage() -> Iterator[Json]:
         shares = []
         for skill in (-1.5, 0, 0.7, 1.5, 2.5):
             covers = partial(_covers, truth=world.expected_score(skill))
-            rows = (simulated([skill], count)[0].tolist() for _ in range(TRIALS // 2))
+            rows = (simulated([skill], count)[0].tolist() for _ in range(TRIALS))
             shares.append(np.mean([covers(score_interval(row)) for row in rows]))
         yield {"Scenarios": count, "Coverage, worst of 5 skills": f"{min(shares):.1%}"}
 

@@ -1,11 +1,8 @@
 """Whole jobs through the command line, from its start to its exit.
 
-uv run python -m benchmarks.speed [REPEATS]
-
-With 0 repeats it measures only how time and memory grow.
+uv run python -m benchmarks.speed
 """
 
-import sys
 from collections.abc import Callable, Iterator
 from statistics import median
 
@@ -22,10 +19,12 @@ from benchmarks.harness import (
     timed,
 )
 
-PACED: dict[str, Callable[[int], Json]] = {
-    "Theme → 10 scenarios × 4 models, finals": lambda seed: job(seed, SPREAD[::2], stages=10),
-    "Training, 30 scenarios, 3 rounds": lambda seed: job(
-        seed, mode="training", stages=30, iterations=3
+# Each job, by its seed, and how many seeds it is run on.
+PACED: dict[str, tuple[Callable[[int], Json], int]] = {
+    "Theme → 10 scenarios × 4 models, finals": (lambda seed: job(seed, SPREAD[::2], stages=10), 15),
+    "Training, 30 scenarios, 3 rounds": (
+        lambda seed: job(seed, mode="training", stages=30, iterations=3),
+        5,
     ),
 }
 
@@ -47,8 +46,8 @@ def _run(served: Provider, config: Json) -> dict[str, float]:
     }
 
 
-def paced(served: Provider, repeats: int) -> Iterator[Json]:
-    for name, config in PACED.items():
+def paced(served: Provider) -> Iterator[Json]:
+    for name, (config, repeats) in PACED.items():
         runs = [_run(served, config(seed)) for seed in range(repeats)]
         middle = {key: median(run[key] for run in runs) for key in ("Seconds", "Calls", "Bill US$")}
         yield {"Job": name, **middle, "Slowest": max(run["Seconds"] for run in runs)}
@@ -62,8 +61,7 @@ def at_scale(served: Provider) -> Iterator[Json]:
 
 
 if __name__ == "__main__":
-    repeats = int(sys.argv[1]) if len(sys.argv) > 1 else 5
     with provider(pace=1, fixed_tokens=True) as served:
-        show(f"Realistic latency, median of {repeats}", paced(served, repeats) if repeats else ())
+        show("Realistic latency, medians", paced(served))
         served.set(pace=0)
         show("An instant provider", at_scale(served))

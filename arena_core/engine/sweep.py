@@ -64,6 +64,7 @@ async def sweep(
                 break
             admission.active.add(ticket)
             tasks.append(asyncio.create_task(run(position, ticket)))
+            await asyncio.sleep(0)  # so that the first calls go out while the rest are prepared
     except asyncio.CancelledError:
         for task in tasks:
             task.cancel()

@@ -54,6 +54,12 @@ def mean_points(values: Collection[float]) -> float:
     return 100 * sum(values) / len(values) if values else 0.0
 
 
+def p_value(a: Scores, b: Scores) -> float:
+    """That of `gap`, for half the work; 1 where there is no test."""
+    d = differences(a, b)
+    return _low_and_p(d, _IMAGINED_LOSS)[1] if len(d) >= MIN_PAIRS else 1
+
+
 def gap(a: Scores, b: Scores) -> Gap:
     d = differences(a, b)
     if len(d) < MIN_PAIRS:

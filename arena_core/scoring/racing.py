@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from arena_core.scoring.bootstrap import gap
+from arena_core.scoring.bootstrap import p_value
 from arena_core.scoring.decision import Grid, rank
 
 FIRST_LOOK = 10
@@ -21,10 +21,10 @@ def looks(total: int) -> Iterator[int]:
 
 def clearly_beaten(grid: Grid, alive: Sequence[str]) -> list[str]:
     leader, *rivals = rank(grid, alive)
-    gaps = {id: gap(grid[leader], grid[id]) for id in rivals}
-    beaten = [id for id in rivals if gaps[id].proven(_DROP)]
+    p = {id: p_value(grid[leader], grid[id]) for id in rivals}
+    beaten = [id for id in rivals if p[id] <= _DROP]
     if rivals and beaten == rivals:
-        closest = max(rivals, key=lambda id: gaps[id].p or 0)
-        if not gaps[closest].proven(_DROP_LAST_RIVAL):
+        closest = max(rivals, key=p.__getitem__)
+        if p[closest] > _DROP_LAST_RIVAL:
             beaten.remove(closest)
     return beaten
