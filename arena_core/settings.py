@@ -30,10 +30,6 @@ class Settings(BaseModel):
     openrouter_app_title: str = "Prompt Arena"
     openrouter_max_concurrency: PositiveInt = 512
 
-    @property
-    def arena_data_dir(self) -> Path:
-        return data_dir()
-
 
 def settings() -> Settings:
     """Read the environment, where an empty variable counts as unset."""

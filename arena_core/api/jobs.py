@@ -66,8 +66,7 @@ def _routes(kind: Literal["run", "training"], noun: str) -> APIRouter:
     ) -> Reply:
         """Newest first. `total` counts every page."""
         found = jobs.listing(jobs.JobFilter([kind], status, rounds=True), limit, offset)
-        total = found.counts.get(status, 0) if status else sum(found.counts.values())
-        return Reply({"data": [records.summary(*row) for row in found.rows], "total": total})
+        return Reply({"data": [records.summary(*row) for row in found.rows], "total": found.total})
 
     @router.get("/{id}")
     def record(id: str) -> Reply:

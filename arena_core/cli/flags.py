@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from arena_core.cli import output
+from arena_core.cli.parsing import option
 from arena_core.domain.config import DEFAULT_OUTPUT_TOKENS, DEFAULT_SCENARIOS, Mode, RunConfig
 from arena_core.domain.contestant import LEVELS
 from arena_core.errors import InvalidInput, UsageError
@@ -17,62 +18,58 @@ from arena_core.i18n import _
 Flags = dict[str, Any]
 
 
-def _option(names: str, help: str, metavar: str | None = None, **more: Any) -> click.Option:
-    return click.Option(names.split(), help=help, metavar=metavar, **more)
-
-
 def _switch(names: str, help: str) -> click.Option:
-    return _option(names, help, is_flag=True, default=None)
+    return option(names, help, is_flag=True, default=None)
 
 
 _EFFORTS = ("competitor", "judge", "datagen", "rewriter")
 _SHARED = [
-    _option("-c --config", _("A config file. Its mode wins."), "FILE"),
-    _option("--theme", _("What the scenarios are about.")),
-    _option("--scenarios", _("Your own scenarios: xlsx, csv or json."), "FILE"),
-    _option("--sheet", _("The sheet of that workbook."), "NAME"),
-    _option("--stages", _("How many scenarios. Default: 5, or 40 to train."), "N", type=int),
-    _option("--scenario-brief", _("More guidance for the generator.")),
-    _option("--judge", _("Repeat it for a panel."), "MODEL", multiple=True),
-    _option("--datagen", _("Writes scenarios. Default: the first judge."), "MODEL"),
-    _option("--reference", _("Writes references. Default: the first judge."), "MODEL"),
+    option("-c --config", _("A config file. Its mode wins."), "FILE"),
+    option("--theme", _("What the scenarios are about.")),
+    option("--scenarios", _("Your own scenarios: xlsx, csv or json."), "FILE"),
+    option("--sheet", _("The sheet of that workbook."), "NAME"),
+    option("--stages", _("How many scenarios. Default: 5, or 40 to train."), "N", type=int),
+    option("--scenario-brief", _("More guidance for the generator.")),
+    option("--judge", _("Repeat it for a panel."), "MODEL", multiple=True),
+    option("--datagen", _("Writes scenarios. Default: the first judge."), "MODEL"),
+    option("--reference", _("Writes references. Default: the first judge."), "MODEL"),
     _switch("--reference-judging/--no-reference-judging", _("Judge against a reference.")),
-    _option("--check", _("A rule for every answer, such as is-json."), "RULE", multiple=True),
-    _option("--judge-passes", _("Passes of the listwise judge."), "1|2", type=int),
-    _option("--strategy", _("race drops the clearly beaten."), type=click.Choice(("full", "race"))),
-    _option("--finalists", _("How many reach the finals."), "N", type=int),
+    option("--check", _("A rule for every answer, such as is-json."), "RULE", multiple=True),
+    option("--judge-passes", _("Passes of the listwise judge."), "1|2", type=int),
+    option("--strategy", _("race drops the clearly beaten."), type=click.Choice(("full", "race"))),
+    option("--finalists", _("How many reach the finals."), "N", type=int),
     _switch("--no-duels", _("Skip the finals.")),
-    _option("--temperature", _("Of the contestants."), "0-2", type=float),
+    option("--temperature", _("Of the contestants."), "0-2", type=float),
     *(
-        _option(
+        option(
             f"--effort-{role}", _("Think level: off to max."), "LEVEL", type=click.Choice(LEVELS)
         )
         for role in _EFFORTS
     ),
-    _option("--max-output-tokens", _("The longest answer. Default: 1000."), "N", type=int),
-    _option("--timeout-ms", _("The time allowed for one call."), "N", type=int),
-    _option("--max-price-in", _("Highest price per million tokens read."), "USD", type=float),
-    _option("--max-price-out", _("Highest price per million tokens written."), "USD", type=float),
-    _option("--lgpd-area", _("Enforce an area of arena lgpd."), "AREA"),
+    option("--max-output-tokens", _("The longest answer. Default: 1000."), "N", type=int),
+    option("--timeout-ms", _("The time allowed for one call."), "N", type=int),
+    option("--max-price-in", _("Highest price per million tokens read."), "USD", type=float),
+    option("--max-price-out", _("Highest price per million tokens written."), "USD", type=float),
+    option("--lgpd-area", _("Enforce an area of arena lgpd."), "AREA"),
     _switch("--include-ressalvas/--no-include-ressalvas", _("Allow models with caveats.")),
 ]
-_COMPARING = [_option("--models", _("The contestants."), "A,B", multiple=True)]
+_COMPARING = [option("--models", _("The contestants."), "A,B", multiple=True)]
 _PROMPTING = [
-    _option("--model --contestant", _("The model under test."), "MODEL"),
-    _option("--base-prompt", _("The system prompt to beat.")),
-    _option("--base-prompt-file", _("The same, from a file."), "FILE"),
-    _option("--variant", _("A prompt of your own. Repeatable."), multiple=True),
-    _option("--variant-file", _("The same, from a file."), "FILE", multiple=True),
-    _option("--techniques", _("Rewrites to try; see arena techniques."), "A,B", multiple=True),
-    _option("--rewriter", _("Writes prompts. Default: the scenario writer."), "MODEL"),
-    _option("--keep", _("A passage that must stay word for word."), multiple=True),
-    _option("--max-prompt-chars", _("The longest rewrite."), "N", type=int),
+    option("--model --contestant", _("The model under test."), "MODEL"),
+    option("--base-prompt", _("The system prompt to beat.")),
+    option("--base-prompt-file", _("The same, from a file."), "FILE"),
+    option("--variant", _("A prompt of your own. Repeatable."), multiple=True),
+    option("--variant-file", _("The same, from a file."), "FILE", multiple=True),
+    option("--techniques", _("Rewrites to try; see arena techniques."), "A,B", multiple=True),
+    option("--rewriter", _("Writes prompts. Default: the scenario writer."), "MODEL"),
+    option("--keep", _("A passage that must stay word for word."), multiple=True),
+    option("--max-prompt-chars", _("The longest rewrite."), "N", type=int),
 ]
 _TRAINING = [
-    _option("--iterations", _("The most rounds. Default: 5."), "N", type=int),
-    _option("--min-gain", _("Points needed for a promotion."), "N", type=float),
-    _option("--holdout-ratio", _("The share of scenarios held out."), "0-0.5", type=float),
-    _option("--patience", _("Rounds with no gain before it stops."), "N", type=int),
+    option("--iterations", _("The most rounds. Default: 5."), "N", type=int),
+    option("--min-gain", _("Points needed for a promotion."), "N", type=float),
+    option("--holdout-ratio", _("The share of scenarios held out."), "0-0.5", type=float),
+    option("--patience", _("Rounds with no gain before it stops."), "N", type=int),
 ]
 
 # Each flag's RunConfig field. A config file overrules the first group, and yields to the second.

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
+from arena_core.domain.times import stamp
 from arena_core.errors import UsageError
 from arena_core.i18n import _
 
@@ -140,7 +141,7 @@ def table(
 def line(fields: Mapping[str, Any]) -> None:
     """One line of NDJSON."""
     options.lines += 1
-    now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    now = stamp(datetime.now(UTC))
     head = {"type": fields["type"], "ts": fields.get("ts", now), "seq": options.lines}
     raw(as_json({**head, **fields, **head}))
 

@@ -51,6 +51,10 @@ def translate_click() -> None:
         vars(sys.modules[f"click.{name}"]).update(_=_, ngettext=counted)
 
 
+def option(names: str, help: str, metavar: str | None = None, **more: Any) -> click.Option:
+    return click.Option(names.split(), help=help, metavar=metavar, **more)
+
+
 def examples(*commands: str) -> str:
     """An epilog that click does not rewrap."""
     return "\b\n" + "\n".join([_("Examples:"), *(f"  {command}" for command in commands)])

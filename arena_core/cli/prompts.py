@@ -7,6 +7,7 @@ import click
 
 from arena_core.cli import output, parsing
 from arena_core.cli.output import options
+from arena_core.cli.parsing import option
 from arena_core.domain import template
 from arena_core.domain.playground import Answer, Trial
 from arena_core.domain.prompt import Edit, Label, NewPrompt, Prompt
@@ -25,28 +26,24 @@ prompts = parsing.Group(
 )
 
 
-def _option(names: str, help: str, metavar: str | None = None, **more: Any) -> click.Option:
-    return click.Option(names.split(), help=help, metavar=metavar, **more)
-
-
 _WHICH = [
     click.Argument(["prompt"]),
-    _option("--version", _("A version's number. Default: the latest."), "N", type=int),
-    _option("--label", _("The version with this label."), "LABEL"),
+    option("--version", _("A version's number. Default: the latest."), "N", type=int),
+    option("--label", _("The version with this label."), "LABEL"),
 ]
 _FIELDS = [
-    _option("--body", _("The prompt's text.")),
-    _option("--file --body-file", _("The same, from a file."), "FILE"),
-    _option("--description", _("What it is for.")),
-    _option("--model default_model", _("The default model."), "MODEL"),
-    _option("--tag tags", _("Repeatable. Replaces the old tags."), "TAG", multiple=True),
-    _option("--note", _("A note on this version.")),
-    _option("--label", _("Put this label on the resulting version."), "LABEL"),
+    option("--body", _("The prompt's text.")),
+    option("--file --body-file", _("The same, from a file."), "FILE"),
+    option("--description", _("What it is for.")),
+    option("--model default_model", _("The default model."), "MODEL"),
+    option("--tag tags", _("Repeatable. Replaces the old tags."), "TAG", multiple=True),
+    option("--note", _("A note on this version.")),
+    option("--label", _("Put this label on the resulting version."), "LABEL"),
 ]
 _INPUTS = [
-    _option("--model models", _("Default: the prompt's own."), "MODEL", multiple=True),
-    _option("--var", _("A variable's value. Repeatable."), "NAME=VALUE", multiple=True),
-    _option("--message", _("With it, the prompt is the system prompt.")),
+    option("--model models", _("Default: the prompt's own."), "MODEL", multiple=True),
+    option("--var", _("A variable's value. Repeatable."), "NAME=VALUE", multiple=True),
+    option("--message", _("With it, the prompt is the system prompt.")),
 ]
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from arena_core.cli import output, parsing
+from arena_core.domain.text import excerpt
 from arena_core.errors import NotFound, UsageError
 from arena_core.formats.scenarios import (
     FIELD_LABELS,
@@ -58,10 +59,6 @@ def _read(file: str, sheet: str | None, pairs: Sequence[str]) -> ScenarioFile:
     return read_scenarios(output.read_file(file), file, sheet=sheet, mapping=mapping)
 
 
-def _short(text: str) -> str:
-    return " ".join(text[:_CELL_CHARS].split()) + "…" * (len(text) > _CELL_CHARS)
-
-
 def _suffix(path: str, *allowed: str) -> str:
     if (suffix := Path(path).suffix.lower()) not in allowed:
         raise UsageError(_("The file's name must end in: {endings}.", endings=", ".join(allowed)))
@@ -95,7 +92,10 @@ def preview(file: str, sheet: str | None, pairs: tuple[str, ...]) -> None:
             output.say(f"  {column.name} → {_(FIELD_LABELS[column.field])}")
         output.say()
         rows = (
-            [_short(text or "") for text in (one.question, one.product_context, one.reference)]
+            [
+                excerpt(text or "", _CELL_CHARS)
+                for text in (one.question, one.product_context, one.reference)
+            ]
             for one in found.scenarios[:_ROWS_SHOWN]
         )
         output.table([_("Question"), _("Context"), _("Reference")], rows)

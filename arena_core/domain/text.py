@@ -1,4 +1,4 @@
-"""Comparing text as people do."""
+"""Comparing and shortening text as people do."""
 
 import re
 import unicodedata
@@ -6,6 +6,15 @@ import unicodedata
 _ACCENT = re.compile("[\u0300-\u036f]")
 
 
+def unaccented(text: str) -> str:
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", text))
+
+
 def folded(text: str | None) -> str:
     """Without case or accents, so that "saude" finds "Saúde"."""
-    return _ACCENT.sub("", unicodedata.normalize("NFKD", (text or "").casefold()))
+    return unaccented((text or "").casefold())
+
+
+def excerpt(text: str, most: int) -> str:
+    """Its start, on one line."""
+    return " ".join(text[:most].split()) + "…" * (len(text) > most)

@@ -2,11 +2,11 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from arena_core.domain.scenario import Scenario
+from arena_core.domain.text import folded
 from arena_core.domain.verdict import VALUE, DuelResult, Verdict
 from arena_core.engine.asks import LETTERS
 from arena_core.errors import InvalidInput
@@ -159,8 +159,7 @@ def _graded(fields: Fields) -> tuple[Verdict, str]:
 
 def _choice(value: object, options: Mapping[str, T]) -> T:
     """One of the options, whatever its case and accents."""
-    letters = unicodedata.normalize("NFD", _text(value)[:20].lower())
-    word = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    word = folded(_text(value)[:20])
     if word not in options:
         raise Unreadable(f"not one of {', '.join(options)}")
     return options[word]

@@ -64,7 +64,7 @@ def evidence(job: Job, results: Results, decision: Decision) -> list[str]:
         return [_("No scenario was answered.")]
     if decision.outcome == "inconclusive" or not decision.leader or not decision.comparisons:
         counts = {"missing": number(results.missing), "owed": number(results.owed)}
-        advice = [_("Resume to fill the gaps.")] if job.imported_cost_usd is None else []
+        advice = [_("Resume to fill the gaps.")] if not job.imported else []
         return [_("{missing} of {owed} verdicts are missing.", **counts), *advice]
     closest = _closest(results, decision)
     names = {
@@ -143,7 +143,6 @@ def training_evidence(training: Training) -> list[str]:
 
 
 def _holdout_evidence(training: Training) -> str:
-    imported = training.job.imported_cost_usd is not None
     if holdout := training.holdout:
         facts = {
             "n": number(holdout.gap.n),
@@ -151,7 +150,7 @@ def _holdout_evidence(training: Training) -> str:
             "old": number(holdout.control_score, 1),
             "lead": _lead(holdout.gap.interval, holdout.gap.mean),
         }
-        if imported:
+        if training.job.imported:
             return _(
                 "On {n} held-out scenarios, the new prompt scored {new} and the original {old}: a "
                 "difference of {lead}. Prompt Builder used those scenarios in its first round, so "
@@ -165,7 +164,7 @@ def _holdout_evidence(training: Training) -> str:
         )
     if training.outcome == "keep":
         return _("No rewrite beat the original prompt.")
-    if imported:
+    if training.job.imported:
         return _("The record has no result on held-out scenarios, so the gain may be luck.")
     if not training.held_out:
         return _("There were too few scenarios to hold any out, so the gain may be luck.")

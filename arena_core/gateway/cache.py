@@ -11,7 +11,7 @@ from typing import Any, Literal
 from arena_core.domain.call import digest
 from arena_core.errors import Unreachable
 from arena_core.gateway.client import get_data
-from arena_core.settings import settings
+from arena_core.settings import data_dir, settings
 
 Source = Literal["network", "cache", "stale"]
 
@@ -26,7 +26,7 @@ class Listing:
 async def listing(path: str, key: str | None, max_age: timedelta, *, stale_ok: bool) -> Listing:
     """The list at `path`: from disk while it is young, or when `stale_ok` and nothing answers."""
     env = settings()
-    file = env.arena_data_dir / "cache" / f"{digest(env.openrouter_base_url, path)}.json"
+    file = data_dir() / "cache" / f"{digest(env.openrouter_base_url, path)}.json"
     kept, now = _read(file), datetime.now(UTC)
     if kept and timedelta(0) <= now - kept.fetched_at < max_age:
         return kept

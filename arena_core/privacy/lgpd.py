@@ -1,11 +1,12 @@
 """Which models and hosts suit each LGPD area, from the dated table in data/lgpd.json."""
 
 import json
-import unicodedata
 from functools import cache
 from typing import Any, Literal
 
 from arena_core.domain.config import Compliance
+from arena_core.domain.makers import maker
+from arena_core.domain.text import folded
 from arena_core.errors import InvalidInput
 from arena_core.i18n import N_, _, language
 from arena_core.resources import DATA
@@ -46,7 +47,7 @@ def areas() -> dict[str, str]:
 
 def area_id(name: str) -> str:
     """The id for an area's id or label, in any case, with or without accents."""
-    if found := _area_ids().get(_folded(name)):
+    if found := _area_ids().get(_name_key(name)):
         return found
     message = _(
         "There is no LGPD area {area}. Choose one of: {areas}.", area=name, areas=", ".join(areas())
@@ -62,7 +63,7 @@ def origin(model_id: str) -> str:
     """Where the model's maker is based, as the table names it."""
     family = _family(model_id)
     creators = knowledge()["creators_origem"]
-    return str(family["origem"] if family else creators.get(_creator(model_id), _UNKNOWN))
+    return str(family["origem"] if family else creators.get(maker(model_id), _UNKNOWN))
 
 
 def status(model_id: str, area: str) -> Status:
@@ -96,7 +97,7 @@ def allowed(model_id: str, compliance: Compliance | None) -> bool:
 
 def host_status(name: str) -> Status:
     """The status of a hosting provider, which is the same in every area."""
-    based = _host_origins().get(_folded(name), _UNKNOWN)
+    based = _host_origins().get(_name_key(name), _UNKNOWN)
     return BARRED if based in _BARRED_ORIGINS else CAVEATS if based == _UNKNOWN else PERMITTED
 
 
@@ -108,23 +109,19 @@ def _passes(found: Status, compliance: Compliance) -> bool:
     return found == PERMITTED or (found == CAVEATS and compliance.include_ressalvas)
 
 
-def _creator(model_id: str) -> str:
-    return model_id.partition("/")[0].lower().removeprefix("~")
-
-
 def _family(model_id: str) -> dict[str, Any] | None:
-    creator = _creator(model_id)
+    creator = maker(model_id)
     return next((row for row in knowledge()["familias"] if creator in row["prefixos"]), None)
 
 
-def _folded(name: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
+def _name_key(name: str) -> str:
+    return "".join(filter(str.isalnum, folded(name)))
 
 
 @cache
 def _area_ids() -> dict[str, str]:
     names = ("id", "label", "label_en")
-    listed = {_folded(area[name]): area["id"] for area in knowledge()["areas"] for name in names}
+    listed = {_name_key(area[name]): area["id"] for area in knowledge()["areas"] for name in names}
     return {FREE: FREE, "unrestricted": FREE, **listed}
 
 
@@ -135,4 +132,4 @@ def _host_origins() -> dict[str, str]:
     makers = {name: row["origem"] for row in table["familias"] for name in row["prefixos"]}
     makers |= {row["id"]: row["origem"] for row in table["familias"]} | table["creators_origem"]
     hosts = {name: host["origem"] for name, host in table["providers"].items()}
-    return {_folded(name): based for name, based in (makers | hosts).items()}
+    return {_name_key(name): based for name, based in (makers | hosts).items()}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from arena_core.domain.config import Compliance, PriceCap, RunConfig
+from arena_core.domain.makers import maker
 from arena_core.engine import runner
 from arena_core.gateway.catalogue import ModelInfo, is_demo, is_local, is_remote
 from arena_core.gateway.model_info import amount
@@ -91,15 +92,11 @@ def _demo_cast(ids: list[str], contestants: Sequence[str], judges: Sequence[str]
     return Cast(field, *(id if id in free else None for id in parts))
 
 
-def _maker(model: str) -> str:
-    return model.partition("/")[0]
-
-
 def _apart(ids: Sequence[str], taken: Sequence[str]) -> str | None:
     """The first that is not taken, and if possible of another maker."""
     free = [id for id in ids if id not in taken]
-    makers = set(map(_maker, taken))
-    return next((id for id in free if _maker(id) not in makers), next(iter(free), None))
+    makers = set(map(maker, taken))
+    return next((id for id in free if maker(id) not in makers), next(iter(free), None))
 
 
 def _dependable(model: ModelInfo) -> bool:

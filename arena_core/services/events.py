@@ -1,12 +1,9 @@
 """Following a job's events, from this process or any other."""
 
-import time
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from sqlmodel import Session
 
-from arena_core.engine.runner import TICK_SECONDS
 from arena_core.formats import events
 from arena_core.formats.events import Update as Update
 from arena_core.services import jobs
@@ -38,7 +35,7 @@ class Reader:
     def __init__(self, id: str, after: int | None = 0, *, rounds: bool = True) -> None:
         job = jobs.get(id)
         self.id, self.position, self._rounds = job.id, after, rounds
-        self._owner = job.session_id or job.id
+        self._owner = job.owner_id
         self._filler = events.Filler(self._owner)
 
     def read(self, *, snapshot: bool = False) -> Batch:
@@ -82,17 +79,4 @@ def position(id: str) -> int:
     """The number of the job's latest event: take it before resuming, to follow from there."""
     job = jobs.get(id)
     with reading() as db:
-        return stored.last_event(db, job.session_id or job.id)
-
-
-def follow(id: str, after: int = 0) -> Iterator[Update]:
-    """Each event of a job and of its runs, up to the one that ends it."""
-    reader = Reader(id, after)
-    while True:
-        batch = reader.read()
-        yield from batch.updates
-        if batch.ending:
-            yield batch.ending
-            return
-        if not batch.behind:
-            time.sleep(TICK_SECONDS)
+        return stored.last_event(db, job.owner_id)

@@ -44,18 +44,17 @@ def export(id: str, kind: Kind, *, excel: bool = False) -> Export:
     job = jobs.get(id)
     if job.kind != "training":
         job = jobs.get(job.id, "run")
-    name = filename(job, kind)
     with reading() as db:
         if kind == "json":
             data = records.record_bytes(db, job)
         elif kind == "pack":
-            name, data = pack_filename(job.theme), _pack(material.read(db, job))
+            data = _pack(material.read(db, job))
         elif kind == "csv":
             data = answers_csv.write(material.read(db, job), excel=excel)
         else:
             writer = workbook if kind == "xlsx" else report
             data = writer.write(_for_readers(material.read(db, job)))
-    return Export(name, MEDIA_TYPES[kind], data)
+    return Export(filename(job, kind), MEDIA_TYPES[kind], data)
 
 
 def _for_readers(found: Material) -> Material:

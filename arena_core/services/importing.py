@@ -67,7 +67,7 @@ def _read(file: Path) -> bytes:
 
 def _store(db: Session, record: shapes.Record, raw: dict[str, Any]) -> bool:
     job, known = rows.job(record), db.get(Job, record.id)
-    if known and (known.imported_cost_usd is None or known.kind != job.kind):
+    if known and (not known.imported or known.kind != job.kind):
         raise InvalidInput(_("Its id belongs to another run or training."))
     if known and not known.deleted:
         return False
@@ -91,7 +91,7 @@ def _store(db: Session, record: shapes.Record, raw: dict[str, Any]) -> bool:
 def _imported_training(db: Session, id: str | None) -> str | None:
     """A run whose session is not here stands alone, or nobody could find or delete it."""
     found = db.get(Job, id) if id else None
-    usable = found and found.kind == "training" and found.imported_cost_usd is not None
+    usable = found and found.kind == "training" and found.imported
     return id if found and usable and not found.deleted else None
 
 

@@ -40,6 +40,7 @@ _LONGEST_NAME = 200
 class Listing:
     rows: Sequence[tuple[Job, float]]  # each with its billed cost
     counts: dict[str, int]  # by status, whichever status was asked for
+    total: int  # over every page
 
 
 def launch(
@@ -114,7 +115,7 @@ def get(id: str, kind: str | None = None) -> Job:
     """By its id, or the start of it. A job whose process died comes back as aborted."""
     with reading() as db:
         job = jobs.get(db, id, kind)
-    owner = job.session_id or job.id
+    owner = job.owner_id
     if job.status == "running" and owner not in runner.running:
         reap()
         with reading() as db:
@@ -127,8 +128,9 @@ def get(id: str, kind: str | None = None) -> Job:
 def listing(wanted: JobFilter, limit: int | None = None, offset: int = 0) -> Listing:
     reap()
     with reading() as db:
-        any_status = replace(wanted, status=None)
-        return Listing(jobs.listed(db, wanted, limit, offset), jobs.count_by_status(db, any_status))
+        counts = jobs.count_by_status(db, replace(wanted, status=None))
+        total = counts.get(wanted.status, 0) if wanted.status else sum(counts.values())
+        return Listing(jobs.listed(db, wanted, limit, offset), counts, total)
 
 
 def wait(id: str, seconds: float | None = None) -> Job:
@@ -147,7 +149,7 @@ def cancel(id: str) -> Job:
     if job.status != "running":
         raise Conflict(_("It is not running."))
     with writing() as db:
-        owner = (col(Job.id) == (job.session_id or job.id), col(Job.status) == "running")
+        owner = (col(Job.id) == job.owner_id, col(Job.status) == "running")
         db.exec(update(Job).where(*owner).values(cancel_requested=True))
     return job
 
@@ -191,8 +193,12 @@ def delete_expired() -> int:
 
 
 def can_resume(job: Job) -> bool:
-    own = job.kind in ("run", "training") and not job.session_id and job.imported_cost_usd is None
+    own = job.kind in ("run", "training") and not job.session_id and not job.imported
     return own and job.status != "running" and bool(job.stopped_reason or job.gaps)
+
+
+def can_extend(job: Job) -> bool:
+    return job.status == "finished" and not job.session_id and not job.imported
 
 
 def error_of(job: Job) -> ArenaError | None:

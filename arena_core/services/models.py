@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from arena_core.domain.config import Compliance
 from arena_core.domain.contestant import Level
+from arena_core.domain.makers import maker
 from arena_core.engine import runner
 from arena_core.gateway import catalogue as catalogues
 from arena_core.gateway import keys
@@ -57,12 +58,12 @@ class ModelFilter:
     compliance: Compliance | None = None
 
     def admits(self, model: ModelInfo) -> bool:
-        text, maker = f"{model.id} {model.name}".lower(), model.id.split("/")[0].lstrip("~")
+        text = f"{model.id} {model.name}".lower()
         caps = (0, 0) if self.free else (self.max_prompt_price, self.max_completion_price)
         prices = (model.prompt_price, model.completion_price)
         return (
             all(word in text for word in (self.search or "").lower().split())
-            and (not self.provider or maker.lower() in map(str.lower, self.provider))
+            and (not self.provider or maker(model.id) in map(str.lower, self.provider))
             and set(self.supports) <= set(model.supported_parameters)
             and (self.effort is None or self.effort in model.levels)
             and self.reasoning in (None, model.can_think)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from arena_core.domain.config import DEFAULT_TIMEOUT_MS, Compliance, RunConfig
+from arena_core.domain.makers import maker
 from arena_core.engine import runner
 from arena_core.engine.estimate import Estimate, estimate
 from arena_core.errors import InvalidInput, NoCredit, UsageError
@@ -100,14 +101,10 @@ def require_mode(config: RunConfig, training: bool) -> None:
         raise InvalidInput.at({"mode": problem})
 
 
-def _family(model: str) -> str:
-    return model.split("/")[0].lstrip("~").lower()
-
-
 def _warnings(config: RunConfig) -> Iterator[str]:
-    families = {_family(model) for model in config.contestant_models} - {"demo", "local"}
+    families = {maker(model) for model in config.contestant_models} - {"demo", "local"}
     for judge in config.judge_model_ids:
-        if _family(judge) in families:
+        if maker(judge) in families:
             yield _(
                 "The judge {judge} is of the same family as a contestant, and may favour it.",
                 judge=judge,

@@ -49,12 +49,6 @@ def find(
         return Found(prompts.latest(db, ids[offset:][:limit]), len(ids))
 
 
-def list_prompts(
-    search: str | None = None, tag: str | None = None, limit: int | None = None, offset: int = 0
-) -> list[Prompt]:
-    return find(search, tag, limit, offset).prompts
-
-
 def names() -> dict[str, str]:
     """Every prompt's name, by id."""
     with reading() as db:

@@ -103,7 +103,7 @@ def resume(
 def settling(id: str) -> tuple[int, Estimate] | None:
     """How many more scenarios would probably settle an undecided run, and their price."""
     job = jobs.get(id, "run")
-    if job.status != "finished" or job.session_id or job.imported_cost_usd is not None:
+    if not jobs.can_extend(job):
         return None
     with reading() as db:
         results = Results(sheets.sheet(db, job.id))
@@ -169,7 +169,7 @@ def _with_scenarios(config: RunConfig, more: int) -> RunConfig:
 
 def _own(id: str) -> Job:
     job = jobs.get(id)
-    if job.imported_cost_usd is not None:
+    if job.imported:
         raise Conflict(_("An imported record is read-only."))
     if job.session_id:
         raise Conflict(_("It is part of the training {id}. Use that id.", id=job.session_id))

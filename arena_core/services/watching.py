@@ -54,7 +54,7 @@ _scoring = threading.Lock()
 def snapshot(run: Job) -> Snapshot:
     live = run.status == "running"
     with _scoring, reading() as db:
-        version = (run.finished_at, jobs.last_event(db, run.session_id or run.id) if live else 0)
+        version = (run.finished_at, jobs.last_event(db, run.owner_id) if live else 0)
         found, now = _kept.pop(run.id, None), time.monotonic()
         if not found or (found.version != version and not (live and now < found.rest_until)):
             began = time.thread_time()

@@ -44,7 +44,7 @@ def _as_recorded(db: Session, job: Job) -> Costs:
 
 
 def of_job(db: Session, job: Job) -> Costs:
-    if job.imported_cost_usd is not None:
+    if job.imported:
         return _as_recorded(db, job)
     owner = "job_id" if job.kind == "training" else "run_id"
     in_flight = "sent" if job.status == "running" else ""
@@ -76,8 +76,8 @@ def of_job(db: Session, job: Job) -> Costs:
 
 def billed(db: Session, job: Job) -> float:
     """The total alone, which an index answers at once."""
-    if job.imported_cost_usd is not None:
-        return job.imported_cost_usd
+    if job.imported:
+        return job.imported_cost_usd or 0.0
     owner = Call.job_id if job.kind == "training" else Call.run_id
     return float(db.exec(select(func.total(Call.cost_usd)).where(owner == job.id)).one())
 

@@ -21,7 +21,7 @@ def _plain(db: Session, query: Executable) -> Sequence[Any]:
 
 def after(db: Session, job: Job, seq: int, limit: int) -> Sequence[Event]:
     """A training's rows include its runs'; one of those runs has only its own."""
-    query = select(Event).where(Event.job_id == (job.session_id or job.id), Event.seq > seq)
+    query = select(Event).where(Event.job_id == job.owner_id, Event.seq > seq)
     if job.session_id:
         query = query.where(Event.run_id == job.id)
     return _plain(db, query.order_by(col(Event.seq)).limit(limit))
@@ -37,7 +37,7 @@ def judged_before(db: Session, event: Event) -> set[int]:
 def scenarios_named(db: Session, run: Job, seq: int) -> set[int]:
     """The scenarios of a run that its events after this one are about."""
     at = col(Event.data)["stageIndex"].as_integer()
-    since = (Event.job_id == (run.session_id or run.id), Event.run_id == run.id, Event.seq > seq)
+    since = (Event.job_id == run.owner_id, Event.run_id == run.id, Event.seq > seq)
     return set(db.exec(select(at).where(*since, at >= 0).distinct()))
 
 

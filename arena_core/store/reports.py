@@ -29,7 +29,7 @@ class RunReport:
 
 def results_of(db: Session, job: Job) -> Results:
     sheet = sheets.sheet(db, job.id)
-    if job.imported_cost_usd is None:
+    if not job.imported:
         return Results(sheet)
     return RecordedResults(sheet, db.get_one(Choice, (job.id, RECORDED)).value)
 

@@ -14,7 +14,7 @@ def refresh(db: Session, job: Job, **columns: Any) -> Executable:
     if job.kind == "training":
         training = trainings.training(db, job)
         gain = training.holdout.gap.mean if training.holdout else None
-        concluded = training.ended_because or job.imported_cost_usd is not None
+        concluded = training.ended_because or job.imported
         columns |= {"outcome": training.outcome if concluded else None, "score": gain}
     elif job.kind == "run":
         results = reports.results_of(db, job)

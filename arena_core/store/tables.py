@@ -6,10 +6,11 @@ from typing import Any
 from sqlalchemy import JSON, Index
 from sqlmodel import Field, SQLModel
 
+from arena_core.domain.times import stamp
+
 
 def now() -> str:
-    """Times are stored as ISO-8601 text in UTC, which sorts and reads well in any client."""
-    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return stamp(datetime.now(UTC))
 
 
 def _json() -> Any:
@@ -54,6 +55,15 @@ class Job(SQLModel, table=True):
     outcome: str | None = None
     leader: str | None = None
     score: float | None = None
+
+    @property
+    def imported(self) -> bool:
+        return self.imported_cost_usd is not None
+
+    @property
+    def owner_id(self) -> str:
+        """Whose ledger, events and lock it uses: its training's, or its own."""
+        return self.session_id or self.id
 
 
 class JobInput(SQLModel, table=True):

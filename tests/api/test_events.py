@@ -5,6 +5,7 @@ import pytest
 from arena_core.formats.events import ndjson
 from arena_core.services import events, jobs, results, runs
 from tests.demo_jobs import config, finished
+from tests.following import follow
 
 
 def of_type(bodies, type):
@@ -14,7 +15,7 @@ def of_type(bodies, type):
 @pytest.mark.parametrize("referenced", [True, False])
 def test_events_add_up_to_the_record(referenced):
     job = runs.start(config(referenceJudging=referenced))
-    updates = list(events.follow(job.id))
+    updates = list(follow(job.id))
     bodies, record = [one.body for one in updates], results.record(job.id)
     assert [one.seq for one in updates] == list(range(1, len(updates) + 1))
     assert bodies[0]["type"] == "run.started"
@@ -35,20 +36,20 @@ def test_events_add_up_to_the_record(referenced):
 def test_joining_late_gives_the_same_scoreboards(monkeypatch):
     monkeypatch.setattr(events, "_MOST_ROWS", 7)
     job = finished(config())
-    judged = [one for one in events.follow(job.id) if one.body["type"] == "stage.judged"]
-    late = [one for one in events.follow(job.id, judged[2].seq) if "scoreboard" in one.body]
+    judged = [one for one in follow(job.id) if one.body["type"] == "stage.judged"]
+    late = [one for one in follow(job.id, judged[2].seq) if "scoreboard" in one.body]
     assert [one.body for one in late] == [one.body for one in judged[3:]]
     assert judged[0].body["scoreboard"] != judged[-1].body["scoreboard"]
 
 
 def test_a_resumed_job_ends_once():
     job = finished(config(stages=12, budgetUsd=0.02))
-    lines = [ndjson(one) for one in events.follow(job.id)]
+    lines = [ndjson(one) for one in follow(job.id)]
     (gate,) = of_type(lines, "budget.gate")
     assert gate["decision"] == "stop" and gate["projectedUsd"] > 0
     assert (lines[-1]["status"], lines[-1]["budgetExhausted"]) == ("aborted", True)
     jobs.wait(runs.resume(job.id, no_budget=True).id)
-    lines = [ndjson(one) for one in events.follow(job.id)]
+    lines = [ndjson(one) for one in follow(job.id)]
     assert of_type(lines, "run.finished") == lines[-1:]
     assert (lines[-1]["status"], lines[-1]["stages"]) == ("finished", 12)
     assert of_type(lines, "stage.judged")[-1]["scoreboard"] == results.record(job.id)["scoreboard"]
@@ -56,7 +57,7 @@ def test_a_resumed_job_ends_once():
 
 def test_a_training_tells_of_its_runs_without_their_text():
     job = runs.start(config("training", iterations=2))
-    lines = [ndjson(one) for one in events.follow(job.id)]
+    lines = [ndjson(one) for one in follow(job.id)]
     record, counts = results.record(job.id), Counter(line["type"] for line in lines)
     assert {line["sessionId"] for line in lines} == {job.id}
     assert (lines[0]["type"], lines[0]["iterations"]) == ("session.started", 2)
@@ -68,6 +69,6 @@ def test_a_training_tells_of_its_runs_without_their_text():
     assert answer["scope"] == "run" and answer["chars"] > 0 and "text" not in answer
     assert "systemPrompt" not in of_type(lines, "variants.generated")[0]["contestants"][0]
 
-    own = [one.body for one in events.follow(record["runIds"][1])]
+    own = [one.body for one in follow(record["runIds"][1])]
     assert {body["runId"] for body in own} == {record["runIds"][1]}
     assert (own[0]["type"], own[-1]["type"]) == ("run.started", "run.finished")

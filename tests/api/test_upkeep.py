@@ -10,10 +10,11 @@ from sqlalchemy import create_engine
 from arena_core.api import server
 from arena_core.cli.main import run
 from arena_core.errors import NotFound, StorageError
-from arena_core.services import events, jobs, results, runs
+from arena_core.services import jobs, results, runs
 from arena_core.store import migrate
 from arena_core.store.database import database_path, engine
 from tests.demo_jobs import config, finished
+from tests.following import follow
 
 
 def sql(path, statement):
@@ -26,7 +27,7 @@ def test_a_backup_taken_during_a_run_restores_and_resumes(tmp_path, monkeypatch)
     earlier = results.record(finished(config(stages=2)).id)
     monkeypatch.setenv("ARENA_DEMO_PACE", "30")
     live, copy = runs.start(config(stages=3)), tmp_path / "restored" / "arena.db"
-    next(events.follow(live.id))
+    next(follow(live.id))
     copy.parent.mkdir()
     assert run(["backup", str(copy)]) == 0
     jobs.shutdown()

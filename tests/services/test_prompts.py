@@ -109,7 +109,7 @@ def test_search_ignores_accents_and_a_tag_must_match_whole():
     create(name="Vendas", body="100% de atenção", tags=["médicos"])
 
     def found(*terms):
-        return [prompt.name for prompt in prompts.list_prompts(*terms)]
+        return [prompt.name for prompt in prompts.find(*terms).prompts]
 
     assert found("SAUDE") == found(None, "medico") == ["Plano de Saúde"]
     assert found("atencao") == found("%") == ["Vendas"]
@@ -129,5 +129,5 @@ def test_deleting_takes_the_versions_out_of_the_file(home):
     prompt = create(body="a secret recipe")
     prompts.set_label(prompt.id, Label(label="production", version=1))
     prompts.delete(prompt.id)
-    assert prompts.list_prompts() == []
+    assert prompts.find().prompts == []
     assert not any(b"secret recipe" in file.read_bytes() for file in home.glob("arena.db*"))

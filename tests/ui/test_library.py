@@ -38,7 +38,7 @@ def test_a_refused_prompt_keeps_what_was_typed(open_page):
     app.text_area[0].set_value("Olá {{descrição}}")
     labelled(app.button, "Create the prompt").click().run()
     assert app.error[0].value.startswith("Name") and "descrição" in app.warning[0].value
-    assert app.text_area[0].value == "Olá {{descrição}}" and prompts.list_prompts() == []
+    assert app.text_area[0].value == "Olá {{descrição}}" and prompts.find().prompts == []
 
 
 def test_a_session_opens_after_its_prompt_is_deleted(open_page):

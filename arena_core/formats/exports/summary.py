@@ -38,7 +38,7 @@ def warnings(material: Material) -> list[str]:
     """What a reader must know before trusting the rest."""
     job = material.job
     found = [_(sentences.SIMULATED) if job.simulated else None, sentences.why_stopped(job)]
-    if job.imported_cost_usd is not None:
+    if job.imported:
         found.append(_("Imported from Prompt Builder, with its scores and costs as recorded."))
     return [*filter(None, found), *_overrides(material)]
 
@@ -102,7 +102,7 @@ def _area(material: Material) -> str:
     if not (area := (material.config.get("compliance") or {}).get("area")):
         return _("None chosen")
     label = lgpd.areas().get(area, area)
-    if material.job.imported_cost_usd is not None:
+    if material.job.imported:
         return _("{area} (recorded, not enforced)", area=label)
     return label
 

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import datetime
 from typing import Any
 
 from sqlmodel import SQLModel
 
 from arena_core.domain.contestant import Contestant
 from arena_core.domain.scenario import Scenario
+from arena_core.domain.times import stamp
 from arena_core.domain.verdict import Verdict
 from arena_core.errors import InvalidInput
 from arena_core.formats.imported.shapes import Judge, Record, Run, Session, Stage
@@ -16,10 +16,6 @@ from arena_core.i18n import _
 from arena_core.store import sheets, trainings
 from arena_core.store.recorded import RECORDED
 from arena_core.store.tables import Answer, Choice, ContestantRow, Duel, Job, ScenarioRow
-
-
-def _time(moment: datetime) -> str:
-    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def job(record: Record) -> Job:
@@ -36,9 +32,9 @@ def job(record: Record) -> Job:
         theme=record.config.theme,
         planned_scenarios=record.config.stages,
         budget_usd=record.budget_usd,
-        started_at=_time(record.started_at),
+        started_at=stamp(record.started_at),
         # Retention counts from the end, so there must be one.
-        finished_at=_time(record.finished_at or record.started_at),
+        finished_at=stamp(record.finished_at or record.started_at),
         stopped_reason=reason,
         stopped_phase=record.stopped_at_phase,
         error=record.error,
@@ -142,8 +138,8 @@ def _stage(run_id: str, stage: Stage, ids: list[str]) -> Iterator[SQLModel]:
         stage.spec,
         entrants=ids if stage.responses else None,
         rankings=rankings or None,
-        started_at=stage.started_at and _time(stage.started_at),
-        finished_at=stage.finished_at and _time(stage.finished_at),
+        started_at=stage.started_at and stamp(stage.started_at),
+        finished_at=stage.finished_at and stamp(stage.finished_at),
         detail=stage.error,
     )
     yield from _answers(run_id, stage)

@@ -1,11 +1,11 @@
 """Which field of a scenario each column fills."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from arena_core.domain.template import CONTEXT
+from arena_core.domain.text import unaccented
 from arena_core.errors import InvalidInput
 from arena_core.i18n import N_, _
 
@@ -72,8 +72,7 @@ def listed(names: Iterable[str]) -> str:
 
 def words(text: str) -> list[str]:
     """The runs of letters and digits, without accents."""
-    letters = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text[:200]))
-    return re.findall(r"[A-Za-z0-9]+", letters)
+    return re.findall(r"[A-Za-z0-9]+", unaccented(text[:200]))
 
 
 def is_braced(name: str) -> bool:

@@ -52,9 +52,8 @@ def show() -> None:
         _status_filter(found.counts)
     for job, usd in found.rows:
         row.show(job, usd)
-    total = found.counts.get(wanted.status, 0) if wanted.status else sum(found.counts.values())
-    pager(page, total, _PAGE)
-    if not total:
+    pager(page, found.total, _PAGE)
+    if not found.total:
         _nothing(filtered=wanted != JobFilter())
 
 

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from arena_core.domain.text import excerpt
 from arena_core.formats import sentences
 from arena_core.i18n import _
 from arena_core.services import answers, review
@@ -15,10 +16,6 @@ from arena_core.ui.table import Column, name_width, offset, pager, table
 _PAGE = 6  # few, so that the ticked row's scenario opens in view
 _TALL_ROW = 88  # pixels, in which text wraps
 _CELL_CHARS = 120  # what a cell can hold
-
-
-def _start(text: str) -> str:
-    return " ".join(text[:_CELL_CHARS].split()) + "…" * (len(text) > _CELL_CHARS)
 
 
 def _wanted(report: RunReport, reviewed: bool) -> AnswerFilter:
@@ -61,9 +58,15 @@ def show(report: RunReport, reviewed: bool) -> None:
         Column("#", [row.scenario + 1 for row in rows], str, _("Scenario"), width=50),
         Column(_("Contestant"), names, width=min(220, name_width(names))),
         Column(_("Verdict"), [verdict(row) for row in rows]),
-        Column(_("Question"), [_start(questions[row.scenario]) for row in rows], width=240),
-        Column(_("Answer"), [_start(row.text) for row in rows], width=240),
-        Column(_("Reason"), [_start(sentences.reason(row)) for row in rows], width=240),
+        Column(
+            _("Question"),
+            [excerpt(questions[row.scenario], _CELL_CHARS) for row in rows],
+            width=240,
+        ),
+        Column(_("Answer"), [excerpt(row.text, _CELL_CHARS) for row in rows], width=240),
+        Column(
+            _("Reason"), [excerpt(sentences.reason(row), _CELL_CHARS) for row in rows], width=240
+        ),
     ]
     # The key names the rows, so that a selection never passes to another answer.
     shown = hash(tuple((row.scenario, row.contestant_id) for row in rows))

@@ -6,17 +6,13 @@ from arena_core.domain.config import RunConfig
 from arena_core.domain.contestant import CompetitorConfig, ManualVariant
 from arena_core.engine.estimate import Estimate
 from arena_core.i18n import _, money, ngettext
-from arena_core.services import models, runs
+from arena_core.services import jobs, models, runs
 from arena_core.services.jobs import Job
 from arena_core.services.preferences import brl_rate
 from arena_core.services.results import RunReport
 from arena_core.ui import browser, pickers
 from arena_core.ui.session import guarded
 from arena_core.ui.text import cost, plain
-
-
-def _extensible(job: Job) -> bool:
-    return job.status == "finished" and not job.session_id and job.imported_cost_usd is None
 
 
 def _price(job: Job, estimate: Estimate) -> str:
@@ -47,7 +43,7 @@ def settle_button(report: RunReport) -> None:
 
 def buttons(report: RunReport) -> None:
     job = report.job
-    if not _extensible(job):
+    if not jobs.can_extend(job):
         return
     if errors := sum(entry.errors for entry in report.results.leaderboard):
         label = ngettext("Retry {n} error", "Retry {n} errors", errors)
@@ -75,7 +71,7 @@ def _add(job: Job) -> None:
 
 
 def _model(job: Job, config: RunConfig) -> CompetitorConfig | None:
-    known = models.demo() if job.simulated else models.available(browser.key())
+    known = models.demo() if job.simulated else pickers.real_models()
     free = [model for model in known if model.id not in config.models]
     id = pickers.model_picker(_("Model"), key=f"newcomer {job.id} {job.finished_at}", among=free)
     return CompetitorConfig(model_id=id) if id else None

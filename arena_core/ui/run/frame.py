@@ -72,7 +72,7 @@ def outcome_badge(outcome: str) -> None:
 def origin_badges(job: Job) -> None:
     if job.simulated:
         st.badge(_("Simulated"), color="violet", help=_(sentences.SIMULATED))
-    if job.imported_cost_usd is not None:
+    if job.imported:
         why = _("It came from Prompt Builder, and cannot be resumed or extended.")
         st.badge(_("Imported, read-only"), color="gray", help=why)
 

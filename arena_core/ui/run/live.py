@@ -95,7 +95,7 @@ def _steps(now: Snapshot) -> None:
 
 def _streams(report: RunReport) -> None:
     job, field = report.job, report.results.contestants
-    previews = results.previews(job.session_id or job.id)
+    previews = results.previews(job.owner_id)
     writing = [one for one in previews if one["runId"] == job.id and one["contestantId"] in field]
     for column, one in zip(st.columns(_STREAMS), writing, strict=False):
         with column.container(border=True, height=220, gap="xxsmall"):

@@ -23,13 +23,14 @@ def show(report: RunReport, base: str | None = None) -> None:
         key = f"prompt {report.job.id}"
         id = st.selectbox(_("Prompt"), list(names), 0, names.__getitem__, key=key, width=420)
         original = next((one.system_prompt for one in field.values() if one.is_original), None)
+        won = decision and decision.winner == id and not report.job.session_id
         read_and_save(
             field[id].system_prompt or "",
             base or original,
             job=report.job,
             model=field[id].model_id,
             score=results.scores.get(id),
-            confirmed=bool(decision and decision.winner == id and not report.job.session_id),
+            confirmed=bool(won and not field[id].is_original),  # the original has no gain
         )
     rejected(report.rejected)
 
