@@ -81,7 +81,8 @@ class Context:
 
     def stop_for_gaps(self, reason: str = "service") -> Stop:
         last = self.gaps[-1] if self.gaps else None
-        return self.ledger.stop(Stop(reason, last and f"{last.kind}: {last.detail}".strip(": ")))
+        detail = f"{last.kind}: {last.detail}".strip(": ") if last else None
+        return self.ledger.stop(Stop(reason, detail))
 
     def start_stream(
         self, run_id: str, scenario: int, contestant: str, whole: bool = False

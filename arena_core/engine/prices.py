@@ -64,7 +64,7 @@ class Prices:
 
     def _judge_reads(self, scenario: Scenario, answers: int) -> Range:
         unwritten = not scenario.reference and self.config.reference_writer
-        answer = np.minimum(_ANSWER, self.config.answer_cap(scenario))
+        answer: Range = np.minimum(_ANSWER, self.config.answer_cap(scenario))
         return answers * answer + (_REFERENCE if unwritten else NONE)
 
     def scenario(self, scenario: Scenario | None, field: Sequence[Contestant]) -> Bill:

@@ -96,7 +96,7 @@ async def rewrite(
 
     async def attempt(technique: str) -> Reply:
         earlier = refused[technique]
-        why = earlier and f"{REJECTIONS[earlier.reason]}. {earlier.detail}".strip()
+        why = f"{REJECTIONS[earlier.reason]}. {earlier.detail}".strip() if earlier else None
         ask = asks.rewrite(config, prompt, technique, lessons, draw, why)
         return await context.ledger.ask(ask, ticket)
 
@@ -118,7 +118,10 @@ async def rewrite(
         context.emit("variants.generated", bench.run_id)
 
     def written() -> list[tuple[str, str, list[str] | None]]:
-        return [(id, texts[id], why and [why.reason, why.detail]) for id, why in refused.items()]
+        return [
+            (id, texts[id], [why.reason, why.detail] if why else None)
+            for id, why in refused.items()
+        ]
 
     variants = []
     for i, (id, text, why) in enumerate(context.choose(name, written)):
