@@ -1,6 +1,6 @@
 import pytest
 
-from arena_core.services import importing, jobs, preferences, results, review, runs
+from arena_core.services import importing, jobs, preferences, prompts, results, review, runs
 from arena_core.ui.run.overview import place_tags
 from tests import old_records
 from tests.demo_jobs import BASE_PROMPT, config, finished, given
@@ -152,3 +152,29 @@ def test_an_imported_run_is_read_only(open_page, tmp_path):
 def test_a_link_to_nothing_says_so_and_no_link_lists_the_runs(open_page):
     assert "There is nothing at this link" in words(open_page("run", id="no-such-run"))
     assert "No runs yet" in words(open_page("run"))
+
+
+def test_a_local_model_can_be_added_while_openrouter_is_out_of_reach(
+    open_page, provider, monkeypatch
+):
+    monkeypatch.setenv("ARENA_LOCAL_BASE_URL", provider.url)
+    monkeypatch.setenv("OPENROUTER_BASE_URL", f"{provider.url}/nothing")
+    provider.set(key=None)
+    job = finished(config(prefix="local/sim", stages=1))
+    app = press(open_page("run", id=job.id), "Add a model")
+    offered = app.selectbox(key=f"newcomer {job.id} {job.finished_at}").options
+    assert "local/sim/budget · free" in offered
+
+
+def test_an_original_prompt_that_wins_is_not_saved_as_a_gain(open_page):
+    weak = {"label": "Weak", "systemPrompt": "Responda. Rev. ABC-45000"}
+    strong = f"{BASE_PROMPT} Rev. ABC-55000"
+    job = finished(
+        config("variation", basePrompt=strong, promptOptimization=False, manualVariants=[weak])
+    )
+    assert results.run(job.id).decision.winner == "original"
+    app = press(tab(open_page("run", id=job.id), "Prompts"), "Save to the library")
+    app.button(key=f"save {job.id}").click()  # or the dialog would close
+    press(app, "Save")
+    [saved] = prompts.find().prompts
+    assert (saved.body, saved.evidence.confirmed) == (strong, False)
