@@ -31,7 +31,7 @@ class Entry:
 OURS = Entry("Prompt Arena, defaults", rivals.arena)
 
 
-def by_hand(concurrency: int) -> list[Entry]:
+def peers_at(concurrency: int) -> list[Entry]:
     return [
         Entry(f"promptfoo, {concurrency} at once", rivals.promptfoo, concurrency),
         Entry(f"Inspect, {concurrency} at once", rivals.inspect, concurrency),
@@ -91,19 +91,21 @@ TABLES = {
         ],
         ["Seconds", "Bill US$"],
     ),
-    "tuned": Table("The same, the peers tuned by hand", [OURS, *by_hand(400)], ["Seconds"]),
+    "tuned": Table(
+        "The same, with the peers’ concurrency raised", [OURS, *peers_at(400)], ["Seconds"]
+    ),
     "limited": Table(
         f"The provider takes {LIMIT} calls at once",
-        [OURS, *by_hand(400), *by_hand(LIMIT)],
+        [OURS, *peers_at(400), *peers_at(LIMIT)],
         ["Span ÷ ideal"],
         {"limit": LIMIT},
     ),
-    "instant": Table("An instant provider", [OURS, *by_hand(LIMIT)], ["CPU s", "MB"], {"pace": 0}),
+    "instant": Table("An instant provider", [OURS, *peers_at(LIMIT)], ["CPU s", "MB"], {"pace": 0}),
     "decision": Table(
         "The price of a decision on 200 scenarios × 8 models",
         [
             replace(entry, scenarios=200)
-            for entry in (Entry("Prompt Arena, racing", rivals.arena_racing), OURS, *by_hand(400))
+            for entry in (Entry("Prompt Arena, racing", rivals.arena_racing), OURS, *peers_at(400))
         ],
         ["Bill US$", "Seconds"],
     ),

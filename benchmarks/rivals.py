@@ -54,7 +54,7 @@ def install() -> None:
 class Job:
     scenarios: list[Json]
     folder: Path
-    concurrency: int | None = None  # set by hand, for the peers
+    concurrency: int | None = None  # for the peers
 
 
 def arena(work: Job, strategy: str = "full") -> Timing:

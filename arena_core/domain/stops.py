@@ -8,7 +8,7 @@ ABORTS = {
     "interrupted": N_("The program was closed while it ran."),
 }
 ERRORS = {
-    "key": N_("OpenRouter refused the key."),
+    "key": N_("The provider refused the key."),
     "credit": N_("The OpenRouter account has no credit left."),
     "service": N_("Too many calls failed."),
     "storage": N_("Results could not be saved, so spending stopped."),
