@@ -2,6 +2,7 @@
 
 import json
 import re
+import secrets
 
 import pytest
 
@@ -28,6 +29,12 @@ SCENARIOS = [
     }
     for n in range(20)
 ]
+
+
+@pytest.fixture(autouse=True)
+def fixed_salt(monkeypatch):
+    """The stand-ins are part of each request, so they seed what the simulated models say."""
+    monkeypatch.setattr(secrets, "token_bytes", lambda _size=None: b"salt 0")
 
 
 def sent(provider):

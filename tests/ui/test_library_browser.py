@@ -40,6 +40,8 @@ def test_create_edit_try_train_save_and_label(serve, page):
     expect(page.get_by_text(played.answers[0].text)).to_be_visible()
 
     click("Train")
+    expect(page.get_by_role("textbox", name="What will the model be used for?")).to_be_visible()
+    click("Next")
     expect(page.get_by_role("textbox", name="Your current prompt")).to_have_value(BODY)
     page.locator(".st-key-to_review button").click()
     page.locator(".st-key-start button").click()
