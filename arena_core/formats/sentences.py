@@ -28,6 +28,8 @@ OUTCOME_LABEL = {
     "keep": N_("Keep the original"),
 }
 SIMULATED = N_("Simulated: these are demo models, so no money was spent and nothing here is real.")
+# With few scenarios even a poor contestant "cannot be told from the best".
+_WIDEST_HARMLESS_GAP = 20  # points
 
 
 def _lead(interval: tuple[float, float] | None, mean: float) -> str:
@@ -107,8 +109,18 @@ def _what_next(results: Results, decision: Decision, closest: Comparison) -> lis
         return [_("That is too few scenarios to prove anything.")]
     said = [_("The extra scenarios did not settle it.")] if results.sheet.topped_up else []
     close = [entry for entry in results.leaderboard if entry.contestant.id in decision.contenders]
+    behind = {c.against: c.ci95_pp[1] if c.ci95_pp else 100 for c in decision.comparisons}
+    doubt = max((behind.get(id, 0) for id in decision.contenders), default=0)
     if more := decision.more_scenarios:
         said.append(_("More scenarios would probably settle it: about {n}.", n=number(more)))
+    elif doubt > _WIDEST_HARMLESS_GAP:
+        said.append(
+            _(
+                "These scenarios cannot rule out a gap of {n} points, so use more before choosing "
+                "by cost.",
+                n=number(doubt),
+            )
+        )
     elif len(close) == len(results.leaderboard):
         said.append(_("None is clearly behind, so choose by cost or speed."))
     else:
@@ -126,6 +138,8 @@ def _what_next(results: Results, decision: Decision, closest: Comparison) -> lis
                 cost=money(1000 * (cheapest.cost_per_answer or 0)),
             )
         )
+        if most := behind.get(cheapest.contestant.id):
+            said.append(_("It may be up to {n} points behind.", n=number(most)))
     return said
 
 

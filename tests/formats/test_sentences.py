@@ -7,11 +7,11 @@ from arena_core.store.tables import Job
 VERDICTS = {"+": "resolve", "-": "nao", "!": "nao", "?": None}  # ! is an error
 
 
-def said(job=None, topped_up=False, **marks):
+def said(job=None, topped_up=False, cheap=None, **marks):
     contestants = [Contestant(id=id, label=id, model_id=id) for id in marks]
     stages = [Stage(n, str(n), None, list(marks), []) for n in range(len(marks["a"]))]
     cells = [
-        Cell(n, id, VERDICTS[mark], mark == "!", False, 100, 0.01)
+        Cell(n, id, VERDICTS[mark], mark == "!", False, 100, 0.001 if id == cheap else 0.01)
         for id, row in marks.items()
         for n, mark in enumerate(row)
     ]
@@ -35,8 +35,18 @@ def test_a_spent_top_up_is_named_and_no_other_is_offered():
     assert said(**marks)[1].startswith("More scenarios would probably settle it")
     assert said(topped_up=True, **marks)[1:] == [
         "The extra scenarios did not settle it.",
-        "None is clearly behind, so choose by cost or speed.",
+        "These scenarios cannot rule out a gap of 45 points, so use more before choosing by cost.",
     ]
+
+
+def test_cost_decides_only_when_a_large_gap_is_ruled_out():
+    assert said(a="+" * 40, b="+" * 40)[1:] == [
+        "None is clearly behind, so choose by cost or speed."
+    ]
+    advice = said(cheap="c", a="+++++", b="+++++", c="+---+")
+    assert "use more before choosing by cost" in advice[1]
+    assert advice[2].startswith("The cheapest that cannot be told from the best is c")
+    assert advice[3] == "It may be up to 92 points behind."
 
 
 def test_a_lead_that_rests_on_errors_says_so():
