@@ -8,7 +8,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from arena_core.domain.prompt import NewPrompt
-from arena_core.mcp import server
+from arena_core.mcp import replies, server
 from arena_core.services import jobs, manual, prompts
 from tests.demo_jobs import config
 
@@ -56,7 +56,7 @@ async def test_a_training_is_run_and_read_back(monkeypatch):
         price = await call(client, "estimate_cost", config=plan)
         done = await call(client, "train_prompt", config=plan, budgetUsd=5)
         record = await call(client, "get_result", id=done["sessionId"], kind="session")
-        monkeypatch.setattr(server, "MOST_CHARS", 100)
+        monkeypatch.setattr(replies, "MOST_CHARS", 100)
         short = await call(client, "get_result", id=record["runIds"][0])
         rows = await call(client, "run_sql", query="SELECT role FROM v_calls")
     assert 0 < done["totalCostUsd"] < price["high"]

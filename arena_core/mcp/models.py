@@ -1,0 +1,45 @@
+"""Tools that list what can answer: models, bots and direct providers."""
+
+from arena_core.formats.models import row
+from arena_core.mcp.replies import as_json, explained
+from arena_core.mcp.tools import Limit, Tools, acts
+from arena_core.services import cheaper, endpoints, models
+
+
+class ModelTools(Tools):
+    @explained()
+    def list_models(self, search: str | None = None, limit: Limit = 20) -> str:
+        """Models with prices and think levels. Search for "demo/" to get the simulated ones."""
+        simulated = (search or "").startswith("demo/")
+        every = models.demo() if simulated else models.available(self.key)
+        found = list(filter(models.ModelFilter(search).admits, every))
+        rows = [row(model) for model in found[:limit]]
+        return as_json({"count": len(rows), "total": len(found), "models": rows})
+
+    @explained()
+    def list_endpoints(self) -> str:
+        """The team's own bots (bot/NAME) and direct providers (direct/NAME/MODEL)."""
+        return as_json({"endpoints": [one.wire() for one in endpoints.listing()]})
+
+    @acts
+    @explained()
+    def test_endpoint(
+        self, id: str, question: str | None = None, variables: dict[str, str] | None = None
+    ) -> str:
+        """Send one question to a bot or a direct provider, and get the exchange."""
+        asked = {"id": id, "question": question, "variables": variables or {}}
+        return as_json(endpoints.exchange(endpoints.Question.parse(asked)).wire())
+
+    @explained()
+    def cheaper_models(
+        self,
+        current: str,
+        minContext: int = 0,
+        tools: bool = False,
+        lgpdArea: str | None = None,
+        limit: int = 3,
+    ) -> str:
+        """A few cheaper models that could do the current one's job. To learn whether one does,
+        compare them with `current` set: see read_docs('replacing')."""
+        needs = cheaper.needs(current, minContext, tools, lgpdArea, limit)
+        return as_json(cheaper.shortlist(needs, self.key).wire())
