@@ -35,13 +35,17 @@ def quotable(transcript: Transcript) -> str:
     return written(own) or transcript.answer
 
 
-def setting(scenario: Scenario) -> str:
+def setting_texts(scenario: Scenario) -> dict[str, str | None]:
     """What a grader needs, besides the transcript, to follow a conversation."""
     tools = (f"{tool.name}: {tool.description}" for tool in scenario.tools or ())
     user = scenario.user
-    return join(
-        fence("tools", "\n".join(tools)),
-        fence("user-goal", user.goal if user else None),
-        fence("user-facts", user.facts if user else None),
-        fence("history", written(said_before(scenario.earlier()))),
-    )
+    return {
+        "tools": "\n".join(tools),
+        "user-goal": user.goal if user else None,
+        "user-facts": user.facts if user else None,
+        "history": written(said_before(scenario.earlier())),
+    }
+
+
+def setting(scenario: Scenario) -> str:
+    return join(*(fence(name, text) for name, text in setting_texts(scenario).items()))
