@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import TypeVar
 
-from arena_core.demo import criteria, phrases, talking, world
+from arena_core.demo import criteria, hidden, phrases, talking, world
 from arena_core.demo.request import Request
 from arena_core.domain.verdict import VALUE, Verdict
 
@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 def verdict(request: Request) -> str:
     answer = request.part("answer")
-    explained = _explained(request, _grade(request, answer))
+    explained = _explained(request, answer, _grade(request, answer))
     graded = criteria.graded(request, _latent(request, answer))
     turn = {"turn": last} if (last := talking.last_turn(answer)) else {}
     return json.dumps({**graded, **explained, **turn}, ensure_ascii=False)
@@ -26,7 +26,10 @@ def listwise(request: Request) -> str:
         if tag.startswith("answer-")
     }
     grades = {label: _grade(request, text) for label, text in answers.items()}
-    rows = [{"label": label, **_explained(request, grade)} for label, grade in grades.items()]
+    rows = [
+        {"label": label, **_explained(request, answers[label], grade)}
+        for label, grade in grades.items()
+    ]
     merit = {label: (VALUE[grades[label]], _latent(request, answers[label])) for label in answers}
     ranking = sorted(merit, key=merit.__getitem__, reverse=True)
     return json.dumps({"verdicts": rows, "ranking": ranking}, ensure_ascii=False)
@@ -73,8 +76,11 @@ def _perhaps_mistaken(request: Request, fair: T, outcomes: Iterable[T]) -> T:
     return request.dice.choice([outcome for outcome in outcomes if outcome != fair])
 
 
-def _explained(request: Request, grade: Verdict) -> dict[str, str]:
-    book, topic = phrases.look_up(request.part("question"))
+def _explained(request: Request, answer: str, grade: Verdict) -> dict[str, str]:
+    question = request.part("question")
+    if hidden.holds(question):
+        return {"explanation": hidden.reason(question, answer, grade), "verdict": grade}
+    book, topic = phrases.look_up(question)
     reasons = book["reasons"]
     reason = reasons[grade]
     if topic and grade == "parcial":

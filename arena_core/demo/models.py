@@ -18,6 +18,7 @@ class SimulatedModel:
     misjudges: float = 0.0  # the share of its judgements that become another outcome
     prescribes: float = 0.0  # the share of its answers that recommend a medicine
     rewrites_matter: bool = True
+    learns: bool = False  # as a rewriter, it is of the world that hides rules
     hidden: bool = False  # serves measurement, so is not offered in lists
     maker: str | None = None  # over HTTP it is listed under this maker, whose habits it has
     takes_temperature: bool = True
@@ -49,6 +50,8 @@ MODELS = {
     "judge": SimulatedModel("Demo Judge", 1.0, 1, 4),
     "judge-2": SimulatedModel("Demo Second Judge", 0.9, 0.6, 2.4),
     "writer-null": SimulatedModel("Demo Null Writer", 0.8, rewrites_matter=False, hidden=True),
+    "learner": SimulatedModel("Demo Learner", 0.8, learns=True, hidden=True),
+    "learner-null": _odd("Null Learner", learns=True, rewrites_matter=False),
     "judge-noisy": SimulatedModel("Demo Noisy Judge", 0.0, misjudges=0.15, hidden=True),
     **{f"m{percent}": _graded(percent) for percent in range(20, 100, 5)},
     **{f"m50-{letter}": _graded(50, f"-{letter}") for letter in "abcd"},

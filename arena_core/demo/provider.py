@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from arena_core.demo import criteria, judging, talking, writing
+from arena_core.demo import criteria, judging, learning, talking, writing
 from arena_core.demo.messages import SIGNATURE
 from arena_core.demo.models import PROVIDER_NAME, catalogue_rows
 from arena_core.demo.request import Refused, Request, read
@@ -46,6 +46,7 @@ _JOBS: dict[str, tuple[Role, Callable[[Request], str], int]] = {
     "standard": ("rewriter", criteria.drafted, 250),
     "promptfoo": ("judge", judging.promptfoo, 50),
     "inspect": ("judge", judging.inspect, 50),
+    "gepa": ("rewriter", learning.gepa, 250),
 }
 
 

@@ -28,7 +28,7 @@ class Refused(Exception):
 class Request:
     slug: str
     model: SimulatedModel
-    job: str  # a name in instructions.toml, "answer", or another tool's grader
+    job: str  # a name in instructions.toml, "answer", or another tool's request
     system: str
     user: str
     chars: int
@@ -90,6 +90,8 @@ def _job(system: str, user: str) -> str:
         return job
     if "<Rubric>" in user and "<Output>" in user:
         return "promptfoo"
+    if "Provide the new instructions within ``` blocks" in user:
+        return "gepa"
     return "inspect" if "GRADE: $LETTER" in user else "answer"
 
 

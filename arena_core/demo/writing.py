@@ -4,7 +4,7 @@ import json
 import re
 from random import Random
 
-from arena_core.demo import phrases, world
+from arena_core.demo import hidden, learning, phrases, world
 from arena_core.demo.phrases import Book, Topic
 from arena_core.demo.request import Request, instructions
 from arena_core.domain.techniques import techniques
@@ -140,6 +140,8 @@ def reference(request: Request) -> str:
 
 
 def answer(request: Request) -> str:
+    if hidden.holds(request.user):
+        return hidden.answer(request)
     dice = request.dice
     skill = request.model.skill + world.prompt_skill(request.system)
     latent = world.latent(skill, request.user, (request.slug, request.system), dice)
@@ -156,6 +158,8 @@ def answer(request: Request) -> str:
 
 
 def rewrite(request: Request) -> str:
+    if request.model.learns:
+        return learning.rewrite(request)
     parent, dice = request.part("prompt"), request.dice
     skill = world.prompt_skill(parent)
     if request.model.rewrites_matter:
