@@ -177,13 +177,15 @@ def rename(id: str, name: str) -> None:
 
 def delete(id: str) -> None:
     """Remove its text from the database file. What it cost stays in the monthly totals."""
-    job = get(id)
+    reap()
     with writing() as db:
-        job = jobs.get(db, job.id)
+        job = jobs.get(db, id)
         if job.training_id:
             raise Conflict(_("It is part of a training. Delete the training instead."))
         if job.status == "running":
             raise Conflict(_("It is still running. Cancel it first."))
+        if jobs.is_being_read(db, job.id):
+            raise Conflict(_("A model is still reading its answers. Wait for that, or stop it."))
         if suite := suites.held(db).get(job.id):
             raise Conflict(
                 _(
@@ -206,7 +208,9 @@ def delete_expired() -> int:
     old = (col(JobRow.finished_at) < limit, JobRow.status != "running", ~col(JobRow.deleted))
     with writing() as db:
         kept = col(JobRow.id).not_in(suites.held(db))
-        expired = db.exec(select(JobRow).where(*old, kept)).all()
+        # Newest first, so that an errand is not erased again after its run.
+        due = select(JobRow).where(*old, kept).order_by(col(JobRow.started_at).desc())
+        expired = [job for job in db.exec(due).all() if not jobs.is_being_read(db, job.id)]
         for job in expired:
             jobs.erase(db, job)
         scenario_sets.delete_unchanged_since(db, limit)

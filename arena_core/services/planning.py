@@ -7,6 +7,7 @@ from typing import Any, Generic, Self, TypeVar, cast
 
 from arena_core.domain import template
 from arena_core.domain.contestant import is_bot
+from arena_core.domain.errand import Errand
 from arena_core.domain.experiment import Experiment
 from arena_core.domain.limits import DEFAULT_TIMEOUT_MS
 from arena_core.domain.makers import maker
@@ -32,7 +33,8 @@ from arena_core.settings import settings
 _COLUMNS_SHOWN = 20
 
 
-Config = TypeVar("Config", bound=RunConfig | FullOrder)
+Spending = RunConfig | FullOrder | Errand
+Config = TypeVar("Config", bound=Spending)
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ class Priced(Generic[Config]):
 Plan = Priced[RunConfig]
 
 
-def models_of(config: RunConfig | FullOrder) -> list[str]:
+def models_of(config: Spending) -> list[str]:
     """Every model that the job may call."""
     return list(roles_by_model(config.experiment))
 
@@ -102,7 +104,7 @@ def policy_without_config(compliance: Compliance | None) -> Policy:
     return Policy(DEFAULT_TIMEOUT_MS, capped, compliance=compliance)
 
 
-def policy_of(config: RunConfig | FullOrder, salt: str = "") -> Policy:
+def policy_of(config: Spending, salt: str = "") -> Policy:
     limits = config.experiment.limits
     capped = limits.budget_usd is not None or policy_without_config(None).capped
     return Policy(limits.timeout_ms, capped, limits.price_cap, limits.compliance, salt)

@@ -12,7 +12,7 @@ from arena_core.domain.job import Ending, Job
 from arena_core.domain.text import folded
 from arena_core.errors import NotFound
 from arena_core.i18n import _
-from arena_core.store import audit, costs, long_texts
+from arena_core.store import audit, costs, errands, long_texts
 from arena_core.store.choices import APPROVED
 from arena_core.store.tables import (
     CallRow,
@@ -179,9 +179,21 @@ def ending(job: Job, event_seq: int, ended: Ending) -> list[Executable]:
     ]
 
 
+def _with_its_runs(db: Session, job_id: str) -> list[str]:
+    return [job_id, *(run.id for run in runs_of(db, job_id))]
+
+
+def is_being_read(db: Session, job_id: str) -> bool:
+    """By an errand, which would go on writing its text."""
+    readers = errands.of_runs(db, _with_its_runs(db, job_id))
+    return any(errand.status == "running" for errand, _about in readers)
+
+
 def erase(db: Session, job: Job | JobRow) -> None:
-    """Remove a job's text and keep its cost."""
-    ids = [job.id, *(run.id for run in runs_of(db, job.id))]
+    """Remove a job's text, and its errands', and keep their cost."""
+    ids = _with_its_runs(db, job.id)
+    for errand, _about in errands.of_runs(db, ids):
+        erase(db, errand)
     for by_run in (ReviewRow, DuelRow, GradeRow, TrialRow, ScenarioRow, ContestantRow):
         db.exec(delete(by_run).where(col(by_run.run_id).in_(ids)))
     for by_job in (ChoiceRow, EventRow, LiveRow, JobInputRow, ReusableRow):

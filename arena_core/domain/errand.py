@@ -1,0 +1,23 @@
+"""A job in which one model reads a run that has ended, and changes nothing in it."""
+
+from pydantic import PositiveFloat
+
+from arena_core.domain.base import Model, Name
+from arena_core.domain.experiment import Comparison, Experiment, Limits
+from arena_core.domain.limits import DEFAULT_TIMEOUT_MS
+from arena_core.domain.restrictions import Compliance, PriceCap
+from arena_core.domain.standard import Standard
+
+
+class Errand(Model):
+    model: Name
+    budget_usd: PositiveFloat | None = None
+    timeout_ms: int = DEFAULT_TIMEOUT_MS
+    price_cap: PriceCap | None = None
+    compliance: Compliance | None = None
+
+    @property
+    def experiment(self) -> Experiment:
+        """One with nothing to test, so that errands and runs share one preflight."""
+        limits = Limits(self.timeout_ms, None, self.budget_usd, self.price_cap, self.compliance)
+        return Experiment("", (), None, (), Standard(judges=(self.model,)), Comparison(), limits)

@@ -1,0 +1,70 @@
+"""Pricing and starting a job that reads a run: under that run's LGPD area, masking and price cap,
+with a budget of its own."""
+
+import uuid
+from collections.abc import Callable
+from dataclasses import replace
+
+from sqlmodel import Session
+
+from arena_core.domain.errand import Errand
+from arena_core.domain.job import Kind
+from arena_core.domain.limits import DEFAULT_TIMEOUT_MS
+from arena_core.engine.prices import LIKELY, Bill, Prices
+from arena_core.engine.runner import Work
+from arena_core.formats.config import RunConfig
+from arena_core.services import jobs, planning, privacy, runs
+from arena_core.services.jobs import Job
+from arena_core.services.planning import Priced
+from arena_core.store import errands
+from arena_core.store import jobs as stored
+from arena_core.store.database import reading
+from arena_core.store.tables import JobInputRow, JobRow
+
+Plan = Priced[Errand]
+
+
+def priced(config: RunConfig, model: str, key: str | None, bill: Callable[[Prices], Bill]) -> Plan:
+    """`config` is the run's. It spends nothing; the preflight comes next."""
+    errand = Errand.parse(
+        {
+            "model": model,
+            # A run may have a short limit to hold its contestants to. This reads far more.
+            "timeout_ms": max(config.timeout_ms, DEFAULT_TIMEOUT_MS),
+            "price_cap": config.max_price_per_m_tok,
+            "compliance": config.compliance,
+        }
+    )
+    plan = planning.quoted(errand, key)
+    owed = bill(Prices(plan.gateway.models))
+    low, point, high = map(float, owed.total)
+    by_role = {role: float(usd[LIKELY]) for role, usd in owed.items()}
+    estimate = plan.estimate.changed(
+        low=low, point=point, high=high, per_iteration=point, by_role=by_role, assumptions={}
+    )
+    return replace(plan, estimate=estimate)
+
+
+def start(
+    run: Job, plan: Plan, work: Work, kind: Kind, about: str = "", resumed: Job | None = None
+) -> Job:
+    """Run what the preflight cleared, as a new job or as one that is `resumed`."""
+    id, errand, low = resumed.id if resumed else str(uuid.uuid4()), plan.config, plan.estimate.low
+    with reading() as db:
+        salt = stored.inputs(db, run).salt
+    texts = privacy.texts_of(runs.config_of(run.id))
+    policy = privacy.guarded(planning.policy_of(errand, salt), texts)
+    gateway = planning.gateway_of(plan, policy, min(low, errand.budget_usd or low))
+
+    def store(db: Session) -> JobRow:
+        stored.get(db, run.id)  # it may have been deleted meanwhile
+        if resumed:
+            job = jobs.reopened(db, resumed)
+        else:
+            stored.add(db, job := JobRow(id=id, kind=kind))
+            db.add(errands.link(run.id, id, about))
+        job.budget_usd, job.simulated = errand.budget_usd, plan.simulated
+        db.merge(JobInputRow(job_id=id, salt=salt, config=errand.wire()))
+        return job
+
+    return jobs.launch(id, store, gateway, work, expected_usd=plan.estimate.suggested_budget)
