@@ -167,6 +167,9 @@ class CallRow(_Row, table=True):
     reasoning: list[dict[str, Any]] | None = _json()
     reused_from: str | None = None  # the job that bought this reply; nothing was sent
     saved_usd: float = 0  # what that job paid for it
+    cached_tokens: int = 0
+    cache_write_tokens: int = 0
+    cache_saved_usd: float = 0
 
 
 class ReusableRow(_Row, table=True):

@@ -71,7 +71,8 @@ CREATE VIEW v_calls AS
 SELECT c.job_id, j.kind, c.run_id, c.role, c.model, c.provider, c.status, c.failure,
     CASE WHEN c.accuracy != 'unknown' THEN c.cost_usd END AS cost_usd,
     CASE WHEN c.accuracy = 'unknown' THEN c.reserved_usd ELSE 0 END AS uncertain_usd,
-    c.accuracy, c.tokens_in, c.tokens_out, c.latency_ms, j.simulated, c.started_at
+    c.accuracy, c.tokens_in, c.tokens_out, c.latency_ms, j.simulated, c.started_at,
+    c.cached_tokens, c.cache_write_tokens, c.cache_saved_usd
 FROM call c JOIN job j ON j.id = c.job_id
 WHERE c.reused_from IS NULL
     AND (c.status = 'ok' OR c.cost_usd > 0 OR c.tokens_out > 0 OR c.accuracy = 'unknown');
