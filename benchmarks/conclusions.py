@@ -14,7 +14,7 @@ from arena_core.services import jobs, planning, results, runs
 from benchmarks.harness import SPREAD, Json, job, scratch, show
 
 
-def _finished(config: Json) -> str:
+def finished(config: Json) -> str:
     ended = jobs.wait(runs.start(planning.plan(RunConfig.parse(config))).id)
     if ended.status != "finished":
         raise RuntimeError(jobs.why_stopped(ended))
@@ -25,7 +25,7 @@ def _calls(spent: Costs) -> int:
     return sum(role.calls for role in spent.by_role.values())
 
 
-def _with_error(values: list[float]) -> str:
+def with_error(values: list[float]) -> str:
     return f"{fmean(values):.1f} ± {stdev(values) / len(values) ** 0.5:.1f}"
 
 
@@ -40,7 +40,7 @@ def training(trials: int) -> Iterator[Json]:
         for seed in range(trials):
             config = job(seed, vendor="demo", mode="training", stages=40)
             config["optimizerModelId"] = f"demo/{rewriter}"
-            done, spent = results.training(_finished(config))
+            done, spent = results.training(finished(config))
 
             def true_gain(prompt: str | None) -> float:
                 return expected_score(prompt_skill(prompt or "")) - expected_score(0)
@@ -53,10 +53,10 @@ def training(trials: int) -> Iterator[Json]:
                 bias.append(done.holdout.gap.mean - true_gain(done.best_prompt))
         yield {
             "World": world,
-            "True gain": _with_error(gains),
+            "True gain": with_error(gains),
             "Calls": fmean(calls),
             "Confirmed": f"{confirmed} of {trials}",
-            "Reported − true": _with_error(bias),
+            "Reported − true": with_error(bias),
             "Bill inside the estimate": f"{estimated} of {trials}",
         }
 
@@ -73,7 +73,7 @@ def comparisons(trials: int) -> Iterator[Json]:
         bought, dropped, winners, wrong, estimated = [], 0, 0, 0, 0
         for seed in range(trials):
             config = job(seed, models, "demo", stages=count, strategy=strategy)
-            report = results.run(_finished(config))
+            report = results.run(finished(config))
             best = None if models is equals else f"demo/{models[0]}"
             winner = report.results.decision.winner
             bought.append(report.costs.by_role["competitor"].calls / (count * len(models)))

@@ -3,6 +3,7 @@
 It counts what the text holds, wherever and however it is laid out, and knows nothing of who asks.
 """
 
+import json
 import re
 from collections.abc import Sequence
 
@@ -61,6 +62,20 @@ def rewrite(request: Request) -> str:
     """The first prompt that the request holds is the one to edit; any others are to be merged."""
     parent, *others = (text for tag, text in request.fenced if tag.startswith("prompt"))
     return improved(request, parent, others)
+
+
+def edit(request: Request) -> str:
+    """The same change, as lines to drop and lines to add."""
+    parent = request.part("prompt")
+    *lines, _blank, revision = improved(request, parent).split("\n")
+    before = world.unrevised(parent).split("\n")
+    edits = [{"old": line, "new": ""} for line in before if line and line not in lines]
+    edits += [{"old": "", "new": line} for line in lines if line not in before]
+    reply = {
+        "diagnosis": hidden.book()["vague"],
+        "edits": edits or [{"old": "", "new": revision}],
+    }
+    return json.dumps(reply, ensure_ascii=False)
 
 
 def gepa(request: Request) -> str:
