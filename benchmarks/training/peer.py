@@ -15,6 +15,7 @@ from benchmarks.rivals import HOME
 VERSION = "0.1.4"
 
 Chat = Callable[[list[Json]], str]
+Answers = Callable[[str, list[str]], list[str]]  # a prompt's, to several questions
 Metric = Callable[[Json, str], tuple[float, str]]  # a scenario and an answer: score and feedback
 
 
@@ -31,6 +32,10 @@ class Settings:
         return f"validation {kept}, minibatch {self.minibatch}, {self.selection}{cache}"
 
 
+def asking(prompt: str, question: str) -> list[Json]:
+    return [{"role": "system", "content": prompt}, {"role": "user", "content": question}]
+
+
 def installed() -> ModuleType:
     folder = HOME / f"gepa-{VERSION}"
     if not folder.exists():
@@ -45,7 +50,7 @@ def optimize(
     prompt: str,
     scenarios: Sequence[Json],
     *,
-    contestant: Chat,
+    contestant: Answers,
     rewriter: Chat,
     metric: Metric,
     settings: Settings,
@@ -66,13 +71,23 @@ def optimize(
     def stop(state: Any) -> bool:
         return enough(state.program_candidates[policy.get_best_program(state)]["prompt"])
 
-    # Its own adapter shows the rewriter each trial's input, output and feedback.
+    # Its own adapter shows the rewriter each trial's input, output and feedback. It would ask
+    # one question at a time, so each batch is answered beforehand.
+    answers: dict[str, str] = {}
+    adapter = gepa.api.DefaultAdapter(lambda messages: answers[messages[-1]["content"]], evaluator)
+    one_by_one = adapter.evaluate
+
+    def evaluate(batch: list[Json], candidate: Json, capture_traces: bool = False) -> object:
+        questions = [case["input"] for case in batch]
+        answers.update(zip(questions, contestant(candidate["prompt"], questions), strict=True))
+        return one_by_one(batch, candidate, capture_traces)
+
+    adapter.evaluate = evaluate
     result = gepa.optimize(
         seed_candidate={"prompt": prompt},
         trainset=data[kept:],
         valset=data[:kept] or None,
-        task_lm=contestant,
-        evaluator=evaluator,
+        adapter=adapter,
         reflection_lm=lambda text: rewriter([{"role": "user", "content": text}]),
         reflection_minibatch_size=settings.minibatch,
         candidate_selection_strategy=settings.selection,

@@ -79,6 +79,9 @@ def gepa(seed: int, size: int, settings: peer.Settings, most: int) -> list[tuple
     def chat(model: str, messages: list[Json], **more: object) -> str:
         return provider.complete({"model": model, "messages": messages, **more}).text
 
+    def answers(prompt: str, questions: list[str]) -> list[str]:
+        return [chat(CONTESTANT, peer.asking(prompt, one)) for one in questions]
+
     def metric(scenario: Json, answer: str) -> tuple[float, str]:
         """Our own judge's request, so that score and reason are those that our trainer gets."""
         ask = judge.ask(JUDGE, Scenario(**scenario), answer)
@@ -96,7 +99,7 @@ def gepa(seed: int, size: int, settings: peer.Settings, most: int) -> list[tuple
         peer.optimize(
             PROMPT,
             hidden.scenarios(size, seed),
-            contestant=lambda messages: chat(CONTESTANT, messages),
+            contestant=answers,
             rewriter=lambda messages: chat(REWRITER, messages, seed=next(draws)),
             metric=metric,
             settings=settings,
