@@ -137,17 +137,17 @@ REFUSED_SCENARIOS = frozenset({"duplicate", "language", "unquoted", "answered"})
 LASTING_FAILURES = frozenset(
     {"certificate", "proxy", "not_found", "age", "forbidden", "bot_refused"}
 )
+# The run itself lacks something, so a resume would meet these again.
+_BUILT_IN_GAPS = frozenset({"slow_check", "ungraded", "unrecorded"})
 # Gaps: the failures for which nobody is scored. The rest are the model's own.
 SERVICE_FAILURES = LASTING_FAILURES | {
+    *_BUILT_IN_GAPS,
     "key",
     "credit",
     "rate_limit",
     "unavailable",
     "stalled",
     "rejected",
-    "slow_check",
-    "ungraded",
-    "unrecorded",
     "bot_failed",
     "in_doubt",
     "raised",
@@ -277,6 +277,21 @@ class Failure:
     kind: FailureKind
     detail: str = ""  # the provider's own words, with the key removed
     retry_after: float | None = None
+
+    @property
+    def resumable(self) -> bool:
+        """A resume may fill the gap that it leaves."""
+        return self.kind not in _BUILT_IN_GAPS
+
+    @property
+    def may_pass(self) -> bool:
+        """By itself, as an outage does. One model that cannot be called is no outage."""
+        return self.resumable and self.kind not in LASTING_FAILURES
+
+    @property
+    def of_an_attempt(self) -> bool:
+        """The contestant was asked. Else it had no answer on record, or no customer to answer."""
+        return self.kind not in ("unrecorded", "customer")
 
 
 @dataclass(frozen=True, slots=True)

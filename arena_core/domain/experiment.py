@@ -67,6 +67,7 @@ class Rewriting:
 class Comparison:
     raced: bool = False
     rewriting: Rewriting | None = None
+    thrifty: bool = False  # a race waits at each look, and buys nothing ahead
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,7 @@ class Training:
     holdout_ratio: float
     patience: int
     reads_failures: bool
+    thrifty: bool = False  # a round waits at each step, and buys nothing ahead
 
 
 @dataclass(frozen=True)

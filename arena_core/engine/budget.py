@@ -5,7 +5,8 @@ import heapq
 import itertools
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from arena_core.domain.stops import Phase, StopReason
 
@@ -37,6 +38,19 @@ class CallGroup:
     cost: float = 0  # so far, replayed calls included
     largest: float = 0  # its largest reservation
     failed: bool = False  # it ended with a gap
+    ahead: bool = False  # bought before its turn, so nobody waits for it yet
+    withdrawn: bool = False
+    unsent: set[asyncio.Task[Any]] = field(default_factory=set)  # each waits to send a call
+
+    def withdraw(self) -> None:
+        """Cancel its calls that are yet to be sent, now or later."""
+        self.withdrawn = True
+        for task in self.unsent:
+            task.cancel()
+
+    def raise_if_withdrawn(self) -> None:
+        if self.withdrawn:
+            raise asyncio.CancelledError
 
 
 class Budget:
@@ -98,12 +112,17 @@ class Admission:
         self.active: set[CallGroup] = set()
         self._estimated = self._cost = self._largest = 0.0
 
+    @property
+    def ratio(self) -> float:
+        """What scenarios cost, with some caution, as a share of their estimates."""
+        return _CAUTION * self._cost / self._estimated if self._cost and self._estimated else 1
+
     def fits(self, group: CallGroup) -> bool:
         if self._budget.cap is None:
             return True
         if not self._cost and not self.active:
             return True  # only a first scenario can show the real cost; each call is still capped
-        ratio = _CAUTION * self._cost / self._estimated if self._cost and self._estimated else 1
+        ratio = self.ratio
         owed = sum(max(0, one.estimate * ratio - one.cost) for one in (*self.active, group))
         # The last call must still find room for its worst case.
         return owed + (self._largest or group.estimate) <= self._budget.left

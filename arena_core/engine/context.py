@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import AsyncExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Protocol, TypeVar, cast
@@ -65,6 +65,7 @@ class Context:
         self._rows = JobWriter(self.writer, job.id)
         self.ledger = Ledger(job, gateway, self.writer, retry_errors)
         self.gaps: list[Failure] = []  # what a resume would try again
+        self.endings = AsyncExitStack()  # what a run or a training must wind up before it ends
         self._streams: dict[tuple[str, int, str], _Stream] = {}
         self._shown = False
         if self.chosen(UNANSWERED):  # they are about to be asked again

@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 
 from sqlmodel import col, select
@@ -62,6 +63,7 @@ class Ledger:
         self._cost: dict[str, float] = defaultdict(float)  # of all the attempts at a key
         self._inexact: set[str] = set()  # keys with an attempt whose cost was not reported
         self._buying: dict[str, asyncio.Task[Reply]] = {}
+        self._unclaimed: dict[str, Reply] = {}  # bought ahead, failures included
         self._seq = 0
         with reading() as db:
             self.budget = Budget(job.budget_usd, costs.committed(db, job.id))
@@ -107,11 +109,28 @@ class Ledger:
     ) -> Reply:
         """The reply to `ask`, bought only if there is no final one yet and none to reuse. Its
         cost is that of all the attempts. It may raise Stop."""
+        reply = await self._reply(ask, group, read, watch)
+        if not group.ahead and (failure := reply.failure) and failure.kind in SERVICE_FAILURES:
+            # A contestant that cannot be called at all is set aside; the service is up.
+            set_aside = ask.role == "competitor" and failure.kind in LASTING_FAILURES
+            self.outages += not set_aside
+        return reply
+
+    async def _reply(
+        self, ask: Ask, group: CallGroup, read: Reader | None, watch: Watcher | None
+    ) -> Reply:
         key = ask.key
-        if key in self._final:
+        # If it is withdrawn, whoever else waited for it buys it.
+        while purchase := self._buying.get(key):
+            await asyncio.wait([purchase])
+            if not purchase.cancelled():
+                break
+        if purchase or key in self._unclaimed:
+            reply = purchase.result() if purchase else self._unclaimed[key]
+            if not group.ahead:
+                self._unclaimed.pop(key, None)
+        elif key in self._final:
             reply = await self._replay(self._final[key])
-        elif key in self._buying:
-            reply = await asyncio.shield(self._buying[key])
         elif ask.conversation and key in self._inexact:
             # Only a turn that never left has an exact cost, so this one may have arrived.
             return Reply(failure=Failure("in_doubt"))
@@ -182,19 +201,17 @@ class Ledger:
 
         reply = await with_retries(ask, attempt)
         self._stop_for_account(ask, reply.failure)
-        if failure := reply.failure:
-            if failure.kind in SERVICE_FAILURES:
-                # A contestant that cannot be called at all is set aside; the service is up.
-                set_aside = ask.role == "competitor" and failure.kind in LASTING_FAILURES
-                if not set_aside:
-                    self.outages += 1
-            elif ask.role == "competitor":  # a contestant's own failure is its result
-                last, failed = tries[-1]
-                self._final[key] = last.seq
-                self._rows.settled(last, failed, final=True)
+        own_failure = reply.failure and reply.failure.kind not in SERVICE_FAILURES
+        if own_failure and ask.role == "competitor":  # it is the contestant's result
+            last, failed = tries[-1]
+            self._final[key] = last.seq
+            self._rows.settled(last, failed, final=True)
         if offer := self.reuse and self.reuse.offered_as(ask, reply):
             self._rows.reusable(offer, self._final[key], self._cost[key])
-        return self._with_all_attempts(key, reply)
+        reply = self._with_all_attempts(key, reply)
+        if group.ahead:
+            self._unclaimed[key] = reply
+        return reply
 
     def _stop_for_account(self, ask: Ask, failure: Failure | None) -> None:
         if failure and failure.kind in ("key", "credit"):
@@ -207,29 +224,44 @@ class Ledger:
         request = await self._gateway.prepare_aside(ask)
         worst = request.worst_usd
         group.largest, self.largest = max(group.largest, worst), max(self.largest, worst)
-        priority = group.priority + (_VERDICT_LAG if ask.role == "judge" else 0)
-        self.waiting[ask.model] += 1  # it stays counted only if the job stops
-        async with self.budget.hold(worst, group.priority) as fits:
-            if not fits:
-                raise self.stop(Stop("budget", phase=_PHASES[ask.role], needed_usd=worst))
-            async with self._gateway.slot(request, priority):
-                self.waiting[ask.model] -= 1
+        async with self._turn(request, group):
+            self._raise_if_stopped()
+            self._seq += 1
+            attempt = Attempt(self._seq, group.run_id, key, ask.role, ask.model, worst)
+            self._rows.sent(attempt)
+            self.in_flight += 1
+            reply = Reply(failure=Failure("unavailable", NOT_SENT))
+            try:
+                await self.commit()
                 self._raise_if_stopped()
-                self._seq += 1
-                attempt = Attempt(self._seq, group.run_id, key, ask.role, ask.model, worst)
-                self._rows.sent(attempt)
-                self.in_flight += 1
-                reply = Reply(failure=Failure("unavailable", NOT_SENT))
-                try:
-                    await self.commit()
-                    self._raise_if_stopped()
-                    reply = Reply(failure=Failure("cut", ABANDONED), accuracy="unknown")
-                    reply = await self._gateway.send(request, watch() if watch else None)
-                    reply = self._checked(request, reply, read)
-                finally:
-                    self._settle(attempt, reply, group)
+                reply = Reply(failure=Failure("cut", ABANDONED), accuracy="unknown")
+                reply = await self._gateway.send(request, watch() if watch else None)
+                reply = self._checked(request, reply, read)
+            finally:
+                self._settle(attempt, reply, group)
         await self.commit()
         return attempt, reply
+
+    @asynccontextmanager
+    async def _turn(self, request: Request, group: CallGroup) -> AsyncIterator[None]:
+        """Wait for room in the budget and then for a slot, and hold both."""
+        ask, worst, task = request.ask, request.worst_usd, asyncio.current_task()
+        assert task
+        priority = group.priority + (_VERDICT_LAG if ask.role == "judge" else 0)
+        group.raise_if_withdrawn()
+        async with AsyncExitStack() as held:
+            self.waiting[ask.model] += 1
+            group.unsent.add(task)
+            try:
+                if not await held.enter_async_context(self.budget.hold(worst, group.priority)):
+                    if group.ahead:  # it may never be needed, so it stops nothing
+                        raise asyncio.CancelledError
+                    raise self.stop(Stop("budget", phase=_PHASES[ask.role], needed_usd=worst))
+                await held.enter_async_context(self._gateway.slot(request, priority))
+            finally:
+                self.waiting[ask.model] -= 1
+                group.unsent.remove(task)
+            yield
 
     def _checked(self, request: Request, reply: Reply, read: Reader | None) -> Reply:
         """A reply that must be asked for again is a failure, so that a resume does not keep it."""

@@ -1,19 +1,22 @@
 """Which replies one job may copy from another, in place of buying them."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from arena_core.domain.call import Ask, Failure, Reply, digest
-from arena_core.domain.contestant import is_model
+from arena_core.domain.contestant import Contestant, is_model
 from arena_core.domain.experiment import Experiment
 from arena_core.domain.times import stamp
+from arena_core.domain.transcript import Transcript
 from arena_core.engine.replies import Unreadable
 from arena_core.gateway.gateway import Gateway
 from arena_core.gateway.routing import areas_in_force
 from arena_core.store import calls, reusable
 from arena_core.store.database import reading
+
+Call = Callable[..., Awaitable[Reply]]  # a context's Caller
 
 DAYS = 30
 _GRADING = ("gabarito", "judge", "duel")
@@ -26,7 +29,7 @@ class Found(NamedTuple):
 
 class Reuse:
     def __init__(self, experiment: Experiment, gateway: Gateway, job_id: str = "") -> None:
-        limits = experiment.limits
+        self._experiment, limits = experiment, experiment.limits
         self._gateway, self._timeout_ms = gateway, limits.timeout_ms
         # They change what a model is shown, or who serves it, and are not in an ask.
         self._conditions = digest(
@@ -68,6 +71,18 @@ class Reuse:
         """A caller that buys nothing and writes nothing."""
         found = self.find(ask, read)
         return found.reply if found else Reply(failure=Failure("unavailable"))
+
+    async def whole_or_none(
+        self, contestant: Contestant, converse: Callable[[Call], Awaitable[Transcript]], call: Call
+    ) -> Call:
+        """The caller for a conversation, which is reused whole, and only if it ended well."""
+
+        async def afresh(ask: Ask, read: Callable[[str], object] | None = None) -> Reply:
+            return await call(replace(ask, current=False), read)
+
+        if not (self.takes and self._experiment.reuses_answers_of(contestant)):
+            return call
+        return afresh if (await converse(self.rehearse)).failure else call
 
     def _key(self, ask: Ask) -> str | None:
         """None for a repeat or a confirmation, which is there to be a new sample, and for a bot,

@@ -1,20 +1,25 @@
 """One run in progress: its contestants, and which verdicts it still lacks."""
 
+import asyncio
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from arena_core.domain.contestant import Contestant
 from arena_core.domain.experiment import Experiment
 from arena_core.domain.transcript import Transcript
 from arena_core.domain.verdict import VALUE, Verdict
+from arena_core.engine.ahead import Ahead
 from arena_core.engine.budget import Admission, CallGroup
 from arena_core.engine.contestants import responder
+from arena_core.engine.contestants.base import Responder
 from arena_core.engine.context import Context
+from arena_core.engine.estimate import estimate
 from arena_core.engine.graders import graders
 from arena_core.engine.play import Play, Try
 from arena_core.engine.prices import ANSWERING, HIGH, LIKELY, Prices
 from arena_core.engine.quotes import Quotes
+from arena_core.engine.record import Record
 from arena_core.engine.scenarios import Scenarios
 from arena_core.engine.sweep import sweep
 from arena_core.scoring.criteria import unchecked
@@ -37,6 +42,8 @@ class Run:
         self.quotes = Quotes(experiment, Prices(context.gateway.models))
         self._graders = graders(experiment)
         self._admission = Admission(context.ledger.budget)
+        self._ahead = Ahead(context, scenarios, id, self._play_ahead, self._size)
+        self._most_usd: float | None = None
         with reading() as db:
             gradebook = run_rows.gradebook(db, id)
         gradebook = replace(gradebook, trials=[*gradebook.trials, *gradebook.second_looks])
@@ -77,6 +84,7 @@ class Run:
         self._store(contestant, rejection)
 
     def drop(self, id: str) -> None:
+        self._ahead.withdraw([id])
         self.left_after[id] = sum(id in entrants for entrants in self._entrants.values())
         self._store(self.contestants[id])
 
@@ -90,10 +98,47 @@ class Run:
     async def results(self, only: Sequence[int] | None = None) -> Results:
         return await self.context.results(self.id, only)
 
-    async def play(self, positions: Sequence[int], ids: Sequence[str], whole: bool = True) -> None:
-        """Get the missing verdicts. `whole` starts only scenarios that the budget can finish."""
-        tries = [(id, repeat) for id in ids for repeat in range(self.contestants[id].tries)]
+    async def play(
+        self,
+        positions: Sequence[int],
+        ids: Sequence[str],
+        whole: bool = True,
+        ahead: Sequence[int] = (),
+    ) -> None:
+        """Get the missing verdicts. `whole` starts only scenarios that the budget can finish.
+        Those `ahead` are bought meanwhile, and are not waited for."""
+        tries = [one for id in ids for one in self._tries(id)]
+        self._ahead.give_way((position, id) for position in positions for id in ids)
+        await self.buy_ahead(dict.fromkeys(ids, ahead))
         await self.play_waves(positions, [lambda _position: tries], whole)
+
+    async def buy_ahead(self, wanted: Mapping[str, Sequence[int]]) -> None:
+        """Start each contestant on these scenarios, until it is dropped. They count for nothing
+        until they are played. A thrifty job, or one on a tight budget, buys none."""
+        entries = [
+            (turn, position, id)
+            for id, positions in wanted.items()
+            if id not in self.left_after and self._responder(id).answers_ahead
+            for turn, position in enumerate(positions)
+            if any(self._owes(position, *one) for one in self._tries(id))
+        ]
+        if entries and await self._may_buy_ahead():
+            self._ahead.want((position, id) for _turn, position, id in sorted(entries))
+
+    def stop_buying_ahead(self) -> None:
+        self._ahead.withdraw()
+
+    async def _may_buy_ahead(self) -> bool:
+        """Only if the budget covers the job at its dearest, when nobody leaves early. Then what
+        is bought for one who does leave cannot be missed later."""
+        ledger, models = self.context.ledger, self.context.gateway.models
+        if self.experiment.strategy.thrifty:
+            return False
+        if ledger.budget.cap is None:
+            return True
+        if self._most_usd is None:
+            self._most_usd = (await asyncio.to_thread(estimate, self.experiment, models)).high
+        return self._most_usd * self._admission.ratio + ledger.largest <= ledger.budget.cap
 
     async def play_waves(
         self, positions: Sequence[int], waves: Sequence[Wave], whole: bool = True
@@ -111,7 +156,7 @@ class Run:
         owed = {at: next(lacking_by_wave(at), []) for at in positions}
         ids = {id for tries in owed.values() for id, _repeat in tries}
 
-        def estimate(position: int) -> float:
+        def price(position: int) -> float:
             lacking = Counter(id for id, _repeat in owed[position])
             field = [
                 self.contestants[id].model_copy(update={"repeats": n}) for id, n in lacking.items()
@@ -136,8 +181,9 @@ class Run:
             step,
             calls_each=max(map(len, owed.values()), default=0) + 1,
             chars=lambda position: prompt_chars + self.scenarios.chars(position),
-            estimate=estimate if whole else None,
+            estimate=price if whole else None,
             admission=self._admission,
+            on_all_started=self._ahead.go_on,
         )
 
     async def write_ahead(self, positions: Sequence[int]) -> None:
@@ -182,13 +228,35 @@ class Run:
         if not earlier:
             self.rows.scenario_started(position)
             self.announce(news.ScenarioStarted(scenario=position))
-        owed = {(id, n): responder(self.experiment, self.contestants[id]) for id, n in tries}
-        stored = self._stored(position)
-        play = Play(self.context, self.scenarios, self._graders, position, group, owed, stored)
-        await play.run()
+        play = await self._play(position, tries, group, Record(self.context, self.id, position))
         self._answered.add(position)
         self._graded[position] |= play.graded
         self._verdicts[position] |= play.verdicts
+
+    async def _play_ahead(self, position: int, id: str, group: CallGroup) -> None:
+        tries = [one for one in self._tries(id) if self._owes(position, *one)]
+        await self._play(position, tries, group, None)
+
+    async def _play(
+        self, position: int, tries: list[Try], group: CallGroup, record: Record | None
+    ) -> Play:
+        owed = {(id, repeat): self._responder(id) for id, repeat in tries}
+        context, stored = self.context, self._stored(position)
+        play = Play(context, self.scenarios, self._graders, position, group, owed, stored, record)
+        await play.run()
+        return play
+
+    def _tries(self, id: str) -> list[Try]:
+        return [(id, repeat) for repeat in range(self.contestants[id].tries)]
+
+    def _responder(self, id: str) -> Responder:
+        return responder(self.experiment, self.contestants[id])
+
+    def _size(self, position: int, id: str) -> tuple[int, int]:
+        one = self.contestants[id]
+        return one.tries, one.tries * (
+            len(one.system_prompt or "") + self.scenarios.chars(position)
+        )
 
     def _store(self, contestant: Contestant, rejection: Rejection | None = None) -> None:
         place = self._places.setdefault(contestant.id, len(self._places))

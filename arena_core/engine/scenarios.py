@@ -1,6 +1,7 @@
 """A job's scenarios, by position: the given ones first, then generated ones."""
 
-from collections import Counter
+import asyncio
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from arena_core.domain.call import REFUSED_SCENARIOS, Failure
@@ -25,7 +26,9 @@ class Scenarios:
         with reading() as db:
             self.known = dict(enumerate(experiment.given)) | run_rows.scenarios(db, context.job.id)
         self.failed = 0  # to be generated, for a cause that may pass
-        self._given_up: set[int] = set()
+        self._writing = defaultdict[int, asyncio.Lock](asyncio.Lock)
+        self._failures: dict[int, Failure] = {}
+        self._given_up: set[int] = set()  # of those, the ones whose turn has come
         self._references = Counter[str]()  # written, by run
         self._author = experiment.generation and ScenarioAuthor(
             context, experiment, experiment.generation, self.known.values()
@@ -49,15 +52,22 @@ class Scenarios:
 
     async def ready(self, position: int, group: CallGroup) -> bool:
         """False if it could not be generated."""
-        if self._author and position not in self.known and position not in self._given_up:
-            self._context.announce(news.ScenarioRequested(scenario=position), group.run_id)
-            written = await self._author.write(position - len(self._experiment.given), group)
-            if isinstance(written, Failure):
-                self._give_up(position, group, written)
-            else:
-                self.known[position] = written
-                self.store(position)
+        if self._author and position not in self.known:
+            async with self._writing[position]:
+                if position not in self.known and position not in self._failures:
+                    await self._write(self._author, position, group)
+        if position in self._failures and position not in self._given_up and not group.ahead:
+            self._give_up(position, group, self._failures[position])
         return position in self.known
+
+    async def _write(self, author: ScenarioAuthor, position: int, group: CallGroup) -> None:
+        self._context.announce(news.ScenarioRequested(scenario=position), group.run_id)
+        written = await author.write(position - len(self._experiment.given), group)
+        if isinstance(written, Failure):
+            self._failures[position] = written
+        else:
+            self.known[position] = written
+            self.store(position)
 
     async def prepare(self, positions: Sequence[int], run_id: str) -> None:
         """Have these scenarios ready, without anyone answering them. `run_id` pays."""
@@ -68,21 +78,29 @@ class Scenarios:
 
         await sweep(self._context, run_id, positions, step, calls_each=1)
 
-    async def with_reference(self, position: int, group: CallGroup) -> Scenario | Failure:
-        """As judges get it: with the reference, if one is to be written."""
+    async def with_reference(
+        self, position: int, group: CallGroup, keep: bool = True
+    ) -> Scenario | Failure:
+        """As judges get it: with the reference, if one is to be written. `keep` stores that."""
         context, experiment, scenario = self._context, self._experiment, self.in_use(position)
         if not material.lacks_reference(experiment, scenario):
             return scenario
         text = await references.write(experiment, scenario, context.caller(group))
+        if keep:
+            self._keep_reference(position, group.run_id, text)
+        return (
+            text if isinstance(text, Failure) else scenario.model_copy(update={"reference": text})
+        )
+
+    def _keep_reference(self, position: int, run_id: str, text: str | Failure) -> None:
         if isinstance(text, Failure):
-            context.rows(group.run_id).scenario_failed(position, text)
-            return text
+            self._context.rows(run_id).scenario_failed(position, text)
+            return
         self.known[position] = self.known[position].model_copy(update={"reference": text})
-        self.store(position, group.run_id)
-        self._references[group.run_id] += 1
-        done, total = self._references[group.run_id], experiment.scenario_count
-        context.announce(news.ReferenceWritten(done=done, total=total), group.run_id)
-        return scenario.model_copy(update={"reference": text})
+        self.store(position, run_id)
+        self._references[run_id] += 1
+        done, total = self._references[run_id], self._experiment.scenario_count
+        self._context.announce(news.ReferenceWritten(done=done, total=total), run_id)
 
     def _give_up(self, position: int, group: CallGroup, failure: Failure) -> None:
         self._given_up.add(position)

@@ -14,6 +14,10 @@ _CHARS_AT_ONCE = 8_000_000  # a call under way holds its text about four times o
 _FAILED_IN_A_ROW = 10
 
 
+def has_memory_for_more(calls: int, chars: int) -> bool:
+    return calls < _CALLS_AT_ONCE and chars < _CHARS_AT_ONCE
+
+
 async def sweep(
     context: Context,
     run_id: str,
@@ -24,6 +28,7 @@ async def sweep(
     chars: Callable[[int], int] = lambda _position: 0,
     estimate: Callable[[int], float] | None = None,
     admission: Admission | None = None,
+    on_all_started: Callable[[], None] = lambda: None,
 ) -> None:
     """Run `step` for each position. With an estimate, only those that can be paid in full.
     `chars` is about how much text each call of a position carries."""
@@ -48,8 +53,8 @@ async def sweep(
 
     async def has_room(group: CallGroup) -> bool:
         while not ledger.stopped and not crashed and failed_in_a_row < _FAILED_IN_A_ROW:
-            few = len(admission.active) * calls_each < _CALLS_AT_ONCE
-            if few and carried < _CHARS_AT_ONCE and (estimate is None or admission.fits(group)):
+            few = has_memory_for_more(len(admission.active) * calls_each, carried)
+            if few and (estimate is None or admission.fits(group)):
                 return True
             if not admission.active:
                 ledger.stop(Stop("budget", phase="competitors", needed_usd=group.estimate))
@@ -76,6 +81,8 @@ async def sweep(
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
         raise
+    if whole:
+        on_all_started()
     await together(*tasks)
     if not whole:
         raise context.stop_for_gaps() if ledger.stopped is None else ledger.stopped

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from arena_core.domain.call import Message, Reply
 from arena_core.domain.contestant import Contestant
@@ -20,6 +21,7 @@ from arena_core.engine.prices import Bill, Prices
 class Responder(ABC):
     experiment: Experiment
     contestant: Contestant
+    answers_ahead: ClassVar[bool] = True  # asking it twice costs nothing, and gives the same
 
     @abstractmethod
     async def turn(self, scenario: Scenario, messages: Sequence[Message], call: Caller) -> Reply:

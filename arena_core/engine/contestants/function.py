@@ -56,6 +56,8 @@ def offering(functions: Functions, key: str | None) -> Iterator[None]:
 
 
 class FunctionResponder(Responder):
+    answers_ahead = False  # its calls are in no ledger
+
     @property
     def _offer(self) -> _Offer:
         id = self.contestant.model_id

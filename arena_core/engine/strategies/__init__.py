@@ -15,6 +15,11 @@ async def carry_out(context: Context, experiment: Experiment) -> Stop | None:
     """Buy whatever the experiment still lacks."""
     experiment = with_bot_variables(context.as_started(experiment))
     context.ledger.reuse = Reuse(experiment, context.gateway, context.job.id)
+    async with context.endings:
+        return await _by_its_strategy(context, experiment)
+
+
+async def _by_its_strategy(context: Context, experiment: Experiment) -> Stop | None:
     if isinstance(experiment.strategy, Training):
         return await Trainer(context, experiment, experiment.strategy).train()
     if samples := context.chosen(choices.SAMPLES):
