@@ -1,9 +1,9 @@
 """Which replies one job may copy from another, in place of buying them."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arena_core.domain.call import Ask, Failure, Reply, digest
 from arena_core.domain.contestant import Contestant, is_model
@@ -16,7 +16,7 @@ from arena_core.gateway.routing import areas_in_force
 from arena_core.store import calls, reusable
 from arena_core.store.database import reading
 
-Call = Callable[..., Awaitable[Reply]]  # a context's Caller
+Call = Callable[..., Coroutine[Any, Any, Reply]]  # a context's Caller
 
 DAYS = 30
 _GRADING = ("gabarito", "judge", "duel")
