@@ -6,7 +6,7 @@ import click
 
 from arena_core.cli import flags, output, parsing
 from arena_core.domain.criteria import ready_criteria
-from arena_core.domain.standard import Rules
+from arena_core.domain.standard import JudgedRules, Rules
 from arena_core.formats.standards import read_rules, written
 from arena_core.formats.text import read_json
 from arena_core.i18n import _, money, number
@@ -30,6 +30,8 @@ def _show(rules: Rules) -> None:
         if text:
             output.say(title, bold=True)
             output.say(f"{text}\n")
+    if isinstance(rules, JudgedRules) and rules.judge_model_ids:
+        output.say(_("Graded by: {judges}", judges=", ".join(rules.judge_model_ids)))
     if rules.criteria:
         rows = [(one.name, "✓" * one.veto, one.rule or one.check) for one in rules.criteria]
         output.table([_("Criterion"), _("Veto"), _("What a good answer does")], rows)

@@ -1,4 +1,4 @@
-"""A job in which one model reads a run that has ended, and changes nothing in it."""
+"""A job in which models read a run that has ended, and change nothing in it."""
 
 from pydantic import PositiveFloat
 
@@ -11,6 +11,7 @@ from arena_core.domain.standard import Standard
 
 class Errand(Model):
     model: Name
+    others: tuple[Name, ...] = ()  # any more models that it calls
     budget_usd: PositiveFloat | None = None
     timeout_ms: int = DEFAULT_TIMEOUT_MS
     price_cap: PriceCap | None = None
@@ -20,4 +21,5 @@ class Errand(Model):
     def experiment(self) -> Experiment:
         """One with nothing to test, so that errands and runs share one preflight."""
         limits = Limits(self.timeout_ms, None, self.budget_usd, self.price_cap, self.compliance)
-        return Experiment("", (), None, (), Standard(judges=(self.model,)), Comparison(), limits)
+        standard = Standard(judges=(self.model, *self.others))
+        return Experiment("", (), None, (), standard, Comparison(), limits)

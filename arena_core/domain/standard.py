@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
-from arena_core.domain.base import Model, Text
+from pydantic import Field
+
+from arena_core.domain.base import Model, Name, Text
 from arena_core.domain.contestant import Level
 from arena_core.domain.criteria import Criteria, Criterion
+from arena_core.domain.limits import MAX_JUDGES
 
 
 class Rules(Model):
@@ -17,6 +20,16 @@ class Rules(Model):
     @property
     def empty(self) -> bool:
         return not (self.criteria or (self.house_rules or self.guidance or "").strip())
+
+
+class JudgedRules(Rules):
+    """With the judges that are to apply them, if any were chosen."""
+
+    judge_model_ids: list[Name] | None = Field(None, min_length=1, max_length=MAX_JUDGES)
+
+    @property
+    def rules(self) -> Rules:
+        return Rules.parse(dict(self))
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,11 @@ def folded(text: str | None) -> str:
     return unaccented((text or "").casefold())
 
 
+def plain_words(text: str) -> str:
+    """Its words alone, so that two ways of typing them compare equal."""
+    return " ".join(re.findall(r"[^\W_]+", folded(text)))
+
+
 def printable(text: str) -> str:
     """Text that cannot move the cursor, retitle the window or hide other text."""
     return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))

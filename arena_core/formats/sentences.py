@@ -225,13 +225,12 @@ def caveats(results: Results) -> list[str]:
     if aside := [id for id in results.contestants if id in results.gradebook.set_aside]:
         said.append(_("Set aside, and not counted: {names}.", names=_names(results, aside)))
     if judged := results.by_judge:
-        pairs = zip(results.gradebook.trials, judged.gradebook.trials, strict=True)
-        changed = sum(a != b for a, b in pairs)
+        overruled = {mark.trial for mark in results.gradebook.marks if mark.overruled}
         said.append(
             ngettext(
                 "{n} human verdict counts in place of the judge's. By the judge alone: {result}",
                 "{n} human verdicts count in place of the judge's. By the judge alone: {result}",
-                max(changed, sum(bool(mark.overruled) for mark in results.gradebook.marks)),
+                len(results.gradebook.human.keys() | overruled),
                 result=headline(judged, judged.decision),
             )
         )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from arena_core.domain.standard import Rules
+from arena_core.domain.standard import JudgedRules, Rules
 from arena_core.errors import InvalidInput
 from arena_core.formats import config_scenarios
 from arena_core.formats.config import unread
@@ -12,13 +12,13 @@ from arena_core.i18n import _
 _SAVED: unread.Shape = {"name": None, "updatedAt": None}
 
 
-def read_rules(sent: object) -> tuple[Rules, list[str]]:
+def read_rules(sent: object) -> tuple[JudgedRules, list[str]]:
     """The rules, and notices of the keys that are not read."""
     if not isinstance(sent, dict):
         raise InvalidInput(_("A standard is a JSON object with houseRules, criteria or guidance."))
-    notices = unread.notices(sent, unread.shape_of(Rules) | _SAVED)
+    notices = unread.notices(sent, unread.shape_of(JudgedRules) | _SAVED)
     fields, remarks = config_scenarios.read(sent, {})
-    return Rules.parse(fields), notices + remarks
+    return JudgedRules.parse(fields), notices + remarks
 
 
 def written(rules: Rules) -> dict[str, Any]:

@@ -20,6 +20,11 @@ def check_size(data: bytes, most: int | None = None) -> None:
         raise InvalidInput(_("The file is over the limit of {mb} MB.", mb=most >> 20))
 
 
+def is_office_file(data: bytes) -> bool:
+    """A zip, as XLSX is, or the older container."""
+    return data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
 def decode(data: bytes, most: int | None = None) -> str:
     import chardet
 

@@ -2,7 +2,7 @@
 with a budget of its own."""
 
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from sqlmodel import Session
@@ -26,17 +26,26 @@ Plan = Priced[Errand]
 
 def priced(config: RunConfig, model: str, key: str | None, bill: Callable[[Prices], Bill]) -> Plan:
     """`config` is the run's. It spends nothing; the preflight comes next."""
+    plan = planned(config, [model], key)
+    return costing(plan, bill(Prices(plan.gateway.models)))
+
+
+def planned(config: RunConfig, models: Sequence[str], key: str | None) -> Plan:
+    """With its models looked up, and no price yet."""
     errand = Errand.parse(
         {
-            "model": model,
+            "model": models[0],
+            "others": models[1:],
             # A run may have a short limit to hold its contestants to. This reads far more.
             "timeout_ms": max(config.timeout_ms, DEFAULT_TIMEOUT_MS),
             "price_cap": config.max_price_per_m_tok,
             "compliance": config.compliance,
         }
     )
-    plan = planning.quoted(errand, key)
-    owed = bill(Prices(plan.gateway.models))
+    return planning.quoted(errand, key)
+
+
+def costing(plan: Plan, owed: Bill) -> Plan:
     low, point, high = map(float, owed.total)
     by_role = {role: float(usd[LIKELY]) for role, usd in owed.items()}
     estimate = plan.estimate.changed(
@@ -46,13 +55,22 @@ def priced(config: RunConfig, model: str, key: str | None, bill: Callable[[Price
 
 
 def start(
-    run: Job, plan: Plan, work: Work, kind: Kind, about: str = "", resumed: Job | None = None
+    run: Job,
+    plan: Plan,
+    work: Work,
+    kind: Kind,
+    about: str = "",
+    resumed: Job | None = None,
+    *,
+    typed: Iterable[str] = (),
+    scenarios: int = 0,
 ) -> Job:
-    """Run what the preflight cleared, as a new job or as one that is `resumed`."""
+    """Run what the preflight cleared, as a new job or as one that is `resumed`. `typed` are
+    texts that it sends besides the run's, and `scenarios` is what its progress counts."""
     id, errand, low = resumed.id if resumed else str(uuid.uuid4()), plan.config, plan.estimate.low
     with reading() as db:
         salt = stored.inputs(db, run).salt
-    texts = privacy.texts_of(runs.config_of(run.id))
+    texts = [*privacy.texts_of(runs.config_of(run.id)), *typed]
     policy = privacy.guarded(planning.policy_of(errand, salt), texts)
     gateway = planning.gateway_of(plan, policy, min(low, errand.budget_usd or low))
 
@@ -61,7 +79,7 @@ def start(
         if resumed:
             job = jobs.reopened(db, resumed)
         else:
-            stored.add(db, job := JobRow(id=id, kind=kind))
+            stored.add(db, job := JobRow(id=id, kind=kind, planned_scenarios=scenarios))
             db.add(errands.link(run.id, id, about))
         job.budget_usd, job.simulated = errand.budget_usd, plan.simulated
         db.merge(JobInputRow(job_id=id, salt=salt, config=errand.wire()))

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from arena_core.domain.base import Model, Name
+from arena_core.domain.gradebook import TrialKey
 from arena_core.domain.text import folded
 from arena_core.errors import NotFound
 from arena_core.i18n import _
@@ -32,10 +33,11 @@ def of_scenarios(run_id: str, positions: Collection[int]) -> list[StoredFinding]
         return findings.read(db, run_id, positions)
 
 
-def overruled(run_id: str) -> int:
-    """How many grades people have overruled, whether or not that counts."""
+def overruled(run_id: str) -> set[TrialKey]:
+    """The answers on which people have overruled a grade, whether or not that counts."""
     with reading() as db:
-        return len(findings.overruled(db, run_id))
+        found = findings.overruled(db, run_id)
+    return {(one.scenario, one.contestant_id, one.repeat) for one in found}
 
 
 def answer(id: TrialId) -> GradedTrial | None:

@@ -3,13 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from pydantic import Field, PositiveFloat
+from pydantic import PositiveFloat
 from sqlmodel import Session
 
 from arena_core.domain.base import Name
-from arena_core.domain.limits import MAX_JUDGES
 from arena_core.domain.scenario import Scenario
-from arena_core.domain.standard import Rules
+from arena_core.domain.standard import JudgedRules, Rules
 from arena_core.engine.estimate import estimate_regrading
 from arena_core.errors import Conflict, InvalidInput
 from arena_core.formats import config_scenarios
@@ -22,10 +21,9 @@ from arena_core.store import regrading, run_rows
 from arena_core.store.database import reading
 
 
-class Changes(Rules):
+class Changes(JudgedRules):
     """What is left out stays as it was. `standard`, a saved name, replaces all the wording."""
 
-    judge_model_ids: list[Name] | None = Field(None, min_length=1, max_length=MAX_JUDGES)
     standard: Name | None = None
     name: Name | None = None
     budget_usd: PositiveFloat | None = None
@@ -93,11 +91,13 @@ def offer(id: str, changes: Changes, key: str | None = None, notices: Iterable[s
 
 
 def _changed(before: RunConfig, changes: Changes) -> RunConfig:
-    wanted = (*Rules.model_fields, "judge_model_ids", "standard")
+    wanted = (*JudgedRules.model_fields, "standard")
     fields = {name: value for name, value in changes if name in wanted and value is not None}
     if not fields:
         raise InvalidInput(_("Give another judge, or another standard."))
     cleared = dict.fromkeys(Rules.model_fields) if changes.standard else {}
+    if changes.standard and (saved := standards.find(changes.standard)) and saved.judge_model_ids:
+        fields.setdefault("judge_model_ids", saved.judge_model_ids)
     return standards.written_out(before.changed(**cleared | fields))
 
 

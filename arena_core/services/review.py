@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from hashlib import blake2b
 
 from sqlmodel import Session
@@ -21,6 +22,8 @@ from arena_core.store.database import purge_log, reading, writing
 from arena_core.store.tables import ReviewRow as ReviewRow
 from arena_core.store.tables import RunRow, ScenarioRow, TrialRow
 from arena_core.store.trials import TrialId as TrialId
+
+_UNDO_WITHIN = timedelta(minutes=2)
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,38 @@ def label(trial: TrialId, verdict: Verdict) -> None:
     _save(trial, verdict, "", blind=True)
 
 
+def undo_label(trial: TrialId) -> None:
+    """For a slip of the hand. Later, the person may have read what the judge said."""
+    with writing() as db:
+        row = _undoable(db, trial)
+        if not row:
+            raise Conflict(_("A label can be undone only just after it is given. Override it."))
+        db.delete(row)
+        audit.record(db, "review.removed", trial.run_id, detail=place(trial))
+        conclude_again(db, trial.run_id)
+
+
+def can_undo(trial: TrialId) -> bool:
+    with reading() as db:
+        return _undoable(db, trial) is not None
+
+
+def _undoable(db: Session, trial: TrialId) -> ReviewRow | None:
+    """A note answers the judge, so its author has seen the verdict."""
+    row = db.get(ReviewRow, {**trial._asdict(), "blind": True, "person": person().name})
+    recent = row and datetime.now(UTC) - datetime.fromisoformat(row.created_at) < _UNDO_WITHIN
+    return row if row and recent and not row.note else None
+
+
+def explain(trial: TrialId, note: str) -> None:
+    """Say why, on the human verdict that stands."""
+    with writing() as db:
+        if not (row := reviews.standing(db, trial.run_id).get(trial.key)):
+            raise NotFound(_("Nobody has given that answer a verdict."))
+        row.note = _Given.parse({"verdict": row.verdict, "note": note.strip()}).note or None
+    purge_log()
+
+
 def remove_override(trial: TrialId) -> None:
     with writing() as db:
         for row in reviews.of_trial(db, trial, blind=False):
@@ -72,25 +107,39 @@ def remove_override(trial: TrialId) -> None:
 
 
 def _save(trial: TrialId, verdict: Verdict, note: str, *, blind: bool) -> None:
-    said = _Given.parse({"verdict": verdict, "note": note.strip()})
     with writing() as db:
-        if not (stored := db.get(TrialRow, trial)):
-            raise NotFound(_("That answer does not exist. Its run may have been deleted."))
-        earlier = reviews.of_trial(db, trial, blind=blind)
-        if blind and any(_is_me(row.person) for row in earlier if row.text == stored.text):
+        if blind and given(db, trial, blind=True):
             raise Conflict(_("Someone has just labelled that answer. Here is the next one."))
-        for row in earlier:
-            if not blind:  # the team has one override
-                db.delete(row)
-        db.flush()
-        key = {**trial._asdict(), "blind": blind, "person": person().name}
-        db.merge(ReviewRow(**key, verdict=said.verdict, note=said.note or None, text=stored.text))
-        action: audit.Action = "review.labelled" if blind else "review.overridden"
-        audit.record(db, action, trial.run_id, detail=f"{place(trial)}: {said.verdict}")
+        add(db, trial, verdict, note, blind=blind)
         conclude_again(db, trial.run_id)
 
 
-def _is_me(name: str) -> bool:
+def given(db: Session, trial: TrialId, *, blind: bool) -> ReviewRow | None:
+    """This person's label, or the team's override, on the answer as it now is."""
+    text = _answer(db, trial).text
+    rows = (row for row in reviews.of_trial(db, trial, blind=blind) if row.text == text)
+    return next((row for row in rows if not blind or is_me(row.person)), None)
+
+
+def add(db: Session, trial: TrialId, verdict: Verdict, note: str, *, blind: bool) -> None:
+    said = _Given.parse({"verdict": verdict, "note": note.strip()})
+    text = _answer(db, trial).text
+    for row in () if blind else reviews.of_trial(db, trial, blind=False):
+        db.delete(row)  # the team has one override
+    db.flush()
+    key = {**trial._asdict(), "blind": blind, "person": person().name}
+    db.merge(ReviewRow(**key, verdict=said.verdict, note=said.note or None, text=text))
+    action: audit.Action = "review.labelled" if blind else "review.overridden"
+    audit.record(db, action, trial.run_id, detail=f"{place(trial)}: {said.verdict}")
+
+
+def _answer(db: Session, trial: TrialId) -> TrialRow:
+    if stored := db.get(TrialRow, trial):
+        return stored
+    raise NotFound(_("That answer does not exist. Its run may have been deleted."))
+
+
+def is_me(name: str) -> bool:
     """Where a name is missing it may be the same person, who must not be asked twice."""
     me = folded(person().name)
     return not (name and me) or folded(name) == me
@@ -122,11 +171,11 @@ def calibration(job_id: str) -> Calibration:
         job = jobs.get(db, job_id)
         graded = reviews.graded(db, job.id, carried=job.kind == "run")
         mine = [
-            next((row.labels[name] for name in row.labels if _is_me(name)), None) for row in graded
+            next((row.labels[name] for name in row.labels if is_me(name)), None) for row in graded
         ]
         waiting = [row.trial for row, own in zip(graded, mine, strict=True) if not own]
         draw = None
-        if trial := min(waiting, key=_lot, default=None):
+        if trial := min(waiting, key=lot, default=None):
             scenario = Scenario.model_validate(db.get_one(ScenarioRow, trial[:2]).spec)
             row = db.get_one(TrialRow, trial)
             draw = Draw(trial, scenario, row.text, list(map(Said.parse, row.messages or ())))
@@ -153,6 +202,6 @@ def _by_person(graded: list[reviews.Graded]) -> dict[str, Agreement]:
     return {name: found for name in sorted(pairs) if (found := agreement(pairs[name]))}
 
 
-def _lot(trial: TrialId) -> bytes:
+def lot(trial: TrialId) -> bytes:
     """A place in the queue: random, as a run's id is, and the same at every reload."""
     return blake2b(repr(tuple(trial)).encode(), digest_size=8).digest()

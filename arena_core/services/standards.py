@@ -3,7 +3,7 @@
 from sqlmodel import Session, col, select
 
 from arena_core.domain.base import Model, Name
-from arena_core.domain.standard import Rules
+from arena_core.domain.standard import JudgedRules
 from arena_core.domain.text import folded
 from arena_core.errors import Conflict, InvalidInput, NotFound
 from arena_core.formats.config import RunConfig
@@ -13,13 +13,9 @@ from arena_core.store.database import purge_log, reading, writing
 from arena_core.store.tables import StandardRow, now
 
 
-class SavedStandard(Rules):
+class SavedStandard(JudgedRules):
     name: str
     updated_at: str
-
-    @property
-    def rules(self) -> Rules:
-        return Rules.parse(dict(self))
 
 
 class _Named(Model):
@@ -31,14 +27,20 @@ def listing() -> list[SavedStandard]:
         return list(map(_loaded, db.exec(select(StandardRow).order_by(col(StandardRow.key)))))
 
 
+def find(name: str) -> SavedStandard | None:
+    with reading() as db:
+        row = db.get(StandardRow, _key(name))
+    return _loaded(row) if row else None
+
+
 def get(name: str) -> SavedStandard:
     with reading() as db:
         return _loaded(_row(db, name))
 
 
-def save(name: str, rules: Rules, *, replace: bool = False) -> SavedStandard:
+def save(name: str, rules: JudgedRules, *, replace: bool = False) -> SavedStandard:
     name = _Named.parse({"name": " ".join(name.split())}).name
-    if rules.empty:
+    if rules.empty and not rules.judge_model_ids:
         raise InvalidInput(_("A standard needs house rules, criteria or guidance."))
     with writing() as db:
         if not replace and db.get(StandardRow, _key(name)) is not None:
@@ -56,13 +58,16 @@ def delete(name: str) -> None:
 
 
 def written_out(config: RunConfig) -> RunConfig:
-    """With the wording of the standard that it names, in place of the name."""
+    """With the wording of the standard that it names, in place of the name, and with that
+    standard's judges if it has none of its own."""
     if not config.standard:
         return config
     try:
-        return config.changed(standard=None, **dict(get(config.standard).rules))
+        saved = get(config.standard)
     except NotFound as error:
         raise InvalidInput.at({"standard": str(error)}) from None
+    judges = config.judge_model_ids or saved.judge_model_ids or []
+    return config.changed(standard=None, judge_model_ids=judges, **dict(saved.rules))
 
 
 def _key(name: str) -> str:

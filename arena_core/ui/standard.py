@@ -11,7 +11,7 @@ import streamlit as st
 from arena_core.domain import checks
 from arena_core.domain.criteria import MAX_CRITERIA, MAX_NAME_CHARS, Criterion, ready_criteria
 from arena_core.domain.restrictions import Compliance
-from arena_core.domain.standard import Rules
+from arena_core.domain.standard import JudgedRules, Rules
 from arena_core.formats.standards import read_rules
 from arena_core.i18n import _, money
 from arena_core.services import drafting, standards
@@ -82,7 +82,7 @@ class StandardEditor:
                 **self._text("guidance"),
             )
 
-    def rules(self) -> Rules:
+    def rules(self) -> JudgedRules:
         """Raises InvalidInput."""
         return read_rules({name: self.get(name) or None for name in FIELDS})[0]
 
@@ -114,6 +114,17 @@ class StandardEditor:
     def _load(self, rules: Rules) -> None:
         for name, value in typed(rules).items():
             self.put(name, value)
+
+    def _use(self, saved: JudgedRules) -> None:
+        self._load(saved)
+        if saved.judge_model_ids:
+            self.put("judgeModelIds", saved.judge_model_ids)
+
+    def _save(self, name: str, replace: bool) -> None:
+        """This editor does not hold the judges, so a standard that it replaces keeps its own."""
+        earlier = standards.find(name)
+        rules = self.rules().changed(judge_model_ids=earlier and earlier.judge_model_ids)
+        standards.save(name, rules, replace=replace)
 
     def _criterion(self, index: int, row: Row) -> None:
         def field(name: str, blank: object = "") -> dict[str, Any]:
@@ -183,8 +194,8 @@ class StandardEditor:
             saved = standards.listing()
             for one in saved:
                 with st.container(horizontal=True, vertical_alignment="center", width=380):
-                    st.text(one.name, width="stretch")
-                    load = self._action(self._load, one.rules)
+                    st.text(" · ".join([one.name, *(one.judge_model_ids or ())]), width="stretch")
+                    load = self._action(self._use, one)
                     st.button(_("Use"), key=f"use {one.name} {self.key}", on_click=load)
                     with st.popover(_("Delete"), type="tertiary"):
                         st.button(
@@ -197,5 +208,5 @@ class StandardEditor:
                 replace = bool(saved) and st.checkbox(_("Replace one of the same name"))
                 if st.form_submit_button(_("Save"), key=f"save it {self.key}"):
                     with guarded():
-                        standards.save(name, self.rules(), replace=replace)
+                        self._save(name, replace)
                         st.success(_("Saved."))

@@ -14,7 +14,7 @@ from arena_core.formats.logs.messages import Log
 from arena_core.formats.logs.tables import read_delimited, read_sheets
 from arena_core.formats.logs.whatsapp import form_of, read_whatsapp
 from arena_core.formats.scenarios.columns import listed
-from arena_core.formats.text import decode, plain_lines
+from arena_core.formats.text import decode, is_office_file, plain_lines
 from arena_core.i18n import _, number
 
 LOG_ENDINGS = (".txt", ".zip", ".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson")
@@ -22,7 +22,7 @@ MAX_FILES = 20_000
 
 File = tuple[str, bytes]  # with its name
 
-_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ZIP = b"PK\x03\x04"
 _JSON_START = re.compile(r'\s*+(\{\s*+"|\[\s*+[{\[\]])')
 _MOST_NESTING = 2  # a zip of the zips that iPhones make
 
@@ -60,7 +60,7 @@ def read_logs(files: Iterable[File], mapping: Mapping[str, str] | None = None) -
 
 def _read(name: str, data: bytes, mapping: Mapping[str, str], log: Log) -> bool:
     """False for prose, such as a README that lies among the logs."""
-    if data.startswith((_ZIP, _OLD_OFFICE)):
+    if is_office_file(data):
         read_sheets(data, mapping, log)
     elif _JSON_START.match(text := plain_lines(decode(data, MAX_LOG_BYTES))):
         read_json_log(text, mapping, log)

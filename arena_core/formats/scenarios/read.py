@@ -19,12 +19,11 @@ from arena_core.formats.scenarios.delimited import read_rows
 from arena_core.formats.scenarios.json_file import from_document, read_json_scenarios, with_entries
 from arena_core.formats.scenarios.records import BadRecord, Note, Source
 from arena_core.formats.scenarios.table import find_header, header_score, to_source
-from arena_core.formats.text import check_size, decode, plain_lines
+from arena_core.formats.text import check_size, decode, is_office_file, plain_lines
 from arena_core.i18n import _
 
 SUFFIXES = ("xlsx", "csv", "tsv", "txt", "json", "jsonl", "ndjson", "yaml", "yml")
 
-_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _JSON_START = re.compile(r'\s*+(\{\s*+"|\[\s*+[{"\]])')
 _YAML_START = re.compile(
     r"(?:\s*+(?:#.*+|---)\n)*+\s*+"
@@ -43,7 +42,7 @@ def read_scenarios(
     """`mapping` gives columns, by name, a key of FIELD_LABELS, a kind of check or answers.NAME.
     `header_row` is a line, or 0 for none. Raises only InvalidInput."""
     check_size(data)
-    if data.startswith((_ZIP, _OLD_OFFICE)):
+    if is_office_file(data):
         from arena_core.formats.scenarios.workbook import read_workbook
 
         return to_file(read_workbook(data, sheet, header_row), mapping)

@@ -81,7 +81,7 @@ def _check(report: RunReport) -> None:
 
 def _count_human_verdicts(report: RunReport) -> None:
     job = report.job
-    if not (count := len(review.overrides(job.id)) + findings.overruled(job.id)):
+    if not (count := len(review.overrides(job.id).keys() | findings.overruled(job.id))):
         return
     label = ngettext(
         "Count {n} human verdict in place of the judge's",

@@ -40,7 +40,9 @@ def _dialog(job: Job) -> None:
     if not (judge or draft.changes):
         st.info(_("Give another judge, or another standard."))
         return
-    wanted = {**draft.changes, "judgeModelIds": [judge] if judge else None}
+    wanted = draft.changes | ({"judgeModelIds": [judge]} if judge else {})
+    if not judge and (judges := wanted.get("judgeModelIds")):  # a saved standard's
+        st.text(_("Graded by: {judges}", judges=", ".join(judges)))
     changes, notices = regrading.read_changes(wanted)
     offer = regrading.offer(job.id, changes, browser.key(), notices)
     for warning in offer.plan.warnings:

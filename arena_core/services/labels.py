@@ -1,0 +1,193 @@
+"""A run's labels as a whole: where people and the judge differ, and labels given in a sheet."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any, cast
+
+from sqlmodel import Session
+
+from arena_core.domain.base import Name
+from arena_core.domain.call import digest
+from arena_core.domain.scenario import Scenario
+from arena_core.domain.text import join_accents, plain_words
+from arena_core.domain.transcript import said_before
+from arena_core.domain.verdict import Verdict
+from arena_core.engine import dialogue, material
+from arena_core.engine.labels import Label as Label
+from arena_core.errors import Conflict, InvalidInput
+from arena_core.formats import label_sheet
+from arena_core.formats.label_sheet import Blank, Filled, problem
+from arena_core.formats.order import SentDocument
+from arena_core.formats.scenarios.records import Note
+from arena_core.i18n import _, ngettext
+from arena_core.services import review, runs
+from arena_core.store import jobs, reviews, run_rows, trials
+from arena_core.store.database import reading, writing
+from arena_core.store.trials import GradedTrial
+
+SHEET_ROWS = 100
+
+Answer = tuple[GradedTrial, Scenario]
+
+
+class SentSheet(SentDocument):
+    name: Name = "sheet"
+    blind: bool = False
+
+
+@dataclass(frozen=True)
+class Imported:
+    labels: int  # blind ones
+    overrides: int
+    notices: list[str]
+
+    def wire(self) -> dict[str, Any]:
+        return {"labels": self.labels, "overrides": self.overrides, "warnings": self.notices}
+
+    def __str__(self) -> str:
+        said = ngettext("{n} blind label imported.", "{n} blind labels imported.", self.labels)
+        if not self.overrides:
+            return said
+        overrides = ngettext(
+            "{n} verdict imported as an override, which may teach the judge but not measure it.",
+            "{n} verdicts imported as overrides, which may teach the judge but not measure it.",
+            self.overrides,
+        )
+        return f"{said} {overrides}" if self.labels else overrides
+
+
+def of_run(id: str) -> list[Label]:
+    """In the queue's order, which is random."""
+    with reading() as db:
+        id = jobs.get(db, id, "run").id
+        standing = reviews.standing(db, id)
+        graded = [one for one in reviews.graded(db, id, carried=True) if one.trial.key in standing]
+        answers = _answers(db, id, graded)
+    blind = {one.trial: next(iter(one.labels.values()), None) for one in graded}
+    found = []
+    for trial, scenario in answers:
+        row = standing[trial.id.key]
+        verdict = cast(Verdict, row.verdict)
+        found.append(Label(trial, scenario, verdict, row.note or "", blind[trial.id]))
+    return found
+
+
+def _answers(db: Session, run_id: str, graded: list[reviews.Graded]) -> list[Answer]:
+    wanted = {one.trial for one in graded}
+    stored = trials.of_scenarios(db, run_id, {one.scenario for one in wanted})
+    scenarios = run_rows.scenarios(db, run_id) if wanted else {}
+    ordered = sorted((one for one in stored if one.id in wanted), key=lambda t: review.lot(t.id))
+    return [(one, scenarios[one.scenario]) for one in ordered]
+
+
+def _code(trial: GradedTrial, scenario: Scenario) -> str:
+    """From the texts, so it names no contestant, and fits no other answer. The letter keeps a
+    spreadsheet from taking it for a number."""
+    said = dialogue.written(trial.messages) or trial.text
+    return "r" + digest(scenario.identity, said)[:11]
+
+
+def sheet(id: str, rows: int = SHEET_ROWS) -> bytes:
+    """The next answers of this person's blind queue, as a workbook to fill in."""
+    if not 1 <= rows <= label_sheet.MOST_ROWS:
+        raise InvalidInput.at({"rows": _("must be from 1 to {most}", most=label_sheet.MOST_ROWS)})
+    with reading() as db:
+        id = jobs.get(db, id, "run").id
+        graded = reviews.graded(db, id, carried=True)
+        answers = _answers(db, id, graded)
+    mine = {one.trial for one in graded if any(map(review.is_me, one.labels))}
+    waiting = [same[0] for same in _by_code(answers).values() if same[0][0].id not in mine]
+    if not waiting:
+        raise Conflict(_("No answer is left for you to label."))
+    experiment = runs.config_of(id).experiment
+    return label_sheet.write(
+        [
+            _blank(_code(trial, one), trial, material.in_use(experiment, one))
+            for trial, one in waiting[:rows]
+        ]
+    )
+
+
+def _blank(code: str, trial: GradedTrial, scenario: Scenario) -> Blank:
+    history = dialogue.written(said_before(scenario.earlier()))
+    context = (scenario.product_context, material.variables(scenario), history)
+    return Blank(
+        code,
+        scenario.question,
+        "\n\n".join(filter(None, context)),
+        scenario.rubric or "",
+        scenario.reference or "",
+        dialogue.written(trial.messages) or trial.text,
+    )
+
+
+def _by_code(answers: list[Answer]) -> dict[str, list[Answer]]:
+    """Contestants may give the very same answer. It is one to label: the first in the queue."""
+    found = defaultdict[str, list[Answer]](list)
+    for answer in answers:
+        found[_code(*answer)].append(answer)
+    return dict(found)
+
+
+class _Finder:
+    """The answer that a row means: by its code, else by its question and answer."""
+
+    def __init__(self, answers: list[Answer]) -> None:
+        self._by_code = {code: same[0] for code, same in _by_code(answers).items()}
+        self._by_text = defaultdict[tuple[str, str], set[str]](set)
+        for code, (trial, scenario) in self._by_code.items():
+            for question in (scenario.question, scenario.filled().question):
+                self._by_text[_as_typed(question), _as_typed(trial.text)].add(code)
+
+    def find(self, row: Filled) -> review.TrialId | None:
+        codes = self._by_text.get((_as_typed(row.question), _as_typed(row.answer)), set())
+        if not row.code and len(codes) > 1:
+            said = _("Several scenarios have this question and answer. Use the sheet with codes.")
+            raise problem(row.line, said)
+        code = plain_words(row.code) or next(iter(codes), "")
+        if code in self._by_code and codes and code not in codes:
+            said = _("Its code is that of another answer. Was one column sorted on its own?")
+            raise problem(row.line, said)
+        return self._by_code[code][0].id if code in self._by_code else None
+
+
+def _as_typed(text: str) -> str:
+    """Signs stay, since -5 is not 5. An export puts a ' before what looks like a formula."""
+    return " ".join(join_accents(text).casefold().split()).removeprefix("'")
+
+
+def import_sheet(id: str, data: bytes, blind: bool = False) -> Imported:
+    """All of it or, if a row is unclear, none. A row with a code comes from the blind sheet. Any
+    other is an override, unless the person says that it is `blind`: drawn at random, and labelled
+    without seeing the judge's verdict."""
+    rows = label_sheet.read(data)
+    with reading() as db:
+        id = jobs.get(db, id, "run").id
+        finder = _Finder(_answers(db, id, reviews.graded(db, id, carried=True)))
+    matched: dict[review.TrialId, Filled] = {}
+    notices = []
+    for row in rows:
+        if not (trial := finder.find(row)):
+            notices.append(Note(row.line, _("No answer that the judge graded matches; left out.")))
+        elif (first := matched.setdefault(trial, row)).verdict != row.verdict:
+            said = _("Line {line} gives the same answer another verdict.", line=first.line)
+            raise problem(row.line, said)
+        elif row.note and not first.note:
+            matched[trial] = row
+    if not matched:
+        raise InvalidInput(_("No row matches an answer of this run. Is it another run's sheet?"))
+
+    added: list[bool] = []
+    with writing() as db:
+        for trial, row in matched.items():
+            is_blind = blind or bool(row.code)
+            if not (earlier := review.given(db, trial, blind=is_blind)):
+                review.add(db, trial, row.verdict, row.note, blind=is_blind)
+                added.append(is_blind)
+            elif earlier.verdict != row.verdict:
+                notices.append(Note(row.line, _("It already has another verdict, which stays.")))
+            elif row.note:
+                earlier.note = row.note
+        review.conclude_again(db, id)
+    ordered = sorted(notices, key=lambda note: note.line)
+    return Imported(added.count(True), added.count(False), list(map(str, ordered)))
