@@ -14,6 +14,7 @@ from arena_core.api import (
     catalogue,
     endpoints,
     jobs,
+    judge_tests,
     prompts,
     sign_in,
     standards,
@@ -48,6 +49,7 @@ api.include_router(audit.router, prefix=PREFIX)
 api.include_router(catalogue.router, prefix=PREFIX)
 api.include_router(endpoints.router, prefix=PREFIX)
 api.include_router(jobs.router, prefix=PREFIX)
+api.include_router(judge_tests.router, prefix=PREFIX)
 api.include_router(standards.router, prefix=PREFIX)
 api.include_router(suites.router, prefix=PREFIX)
 api.include_router(writings.router, prefix=PREFIX)

@@ -38,6 +38,18 @@ def budget_option(help: str) -> Callable[[F], F]:
     return click.option("--budget", metavar="USD|none", type=_budget, help=help)
 
 
+def spending(command: F) -> F:
+    """The flags of a command that starts a job other than a run."""
+    for option in (
+        click.option("--force", is_flag=True, help=_("Accept a budget that will run out.")),
+        click.option("-y", "--yes", is_flag=True, help=_("Accept a budget that may run out.")),
+        click.option("--dry-run", is_flag=True, help=_("Show the price and spend nothing.")),
+        budget_option(_("The most that may be spent.")),
+    ):
+        command = option(command)
+    return command
+
+
 def require_budget(budget: float | None, config: "Config") -> None:
     """With nobody there to agree to a cap, refuse before any network call."""
     from arena_core.services.preflight import lacks_budget

@@ -7,6 +7,7 @@ import click
 
 from arena_core.cli import output, parsing
 from arena_core.cli.flags import listed
+from arena_core.cli.judge_test import test_judge
 from arena_core.cli.output import options
 from arena_core.cli.reference import deliver, out_option
 from arena_core.domain.contestant import LEVELS
@@ -26,6 +27,7 @@ from arena_core.services.models import Catalogue, ModelFilter, ModelInfo, is_rem
         "arena models --search mistral --max-prompt-price 1",
         "arena models --provider demo",
         "arena models show demo/thinker",
+        "arena models test-judge demo/judge",
     ),
 )
 def models() -> None:
@@ -118,6 +120,7 @@ def _listing(name: str, usual: str, help: str) -> None:
             output.note(_("--include-ressalvas adds the models that are permitted with caveats."))
 
 
+models.add_command(test_judge)
 _listing("list", "table", _("List models."))
 _listing("export", "json", _("The same list, as JSON by default."))
 

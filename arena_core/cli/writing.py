@@ -6,17 +6,8 @@ from typing import Any
 
 import click
 
-from arena_core.cli import output, parsing, views
-from arena_core.cli.budget import (
-    NO_LIMIT,
-    F,
-    budget_option,
-    cleared,
-    require_budget,
-    show_price,
-    warned,
-)
-from arena_core.cli.follow import EXIT_OF_STOP, stay_with, told_terms
+from arena_core.cli import output, parsing, side_job
+from arena_core.cli.budget import F, spending
 from arena_core.cli.output import options
 from arena_core.domain.scenario_kinds import KIND_LABEL
 from arena_core.domain.text import excerpt
@@ -25,7 +16,7 @@ from arena_core.formats.order import DEFAULT_COUNT, FullOrder, Order
 from arena_core.formats.scenarios.records import summary
 from arena_core.formats.text import decode
 from arena_core.i18n import _, money
-from arena_core.services import jobs, key_file, scenario_sets, writing
+from arena_core.services import key_file, scenario_sets, writing
 from arena_core.services.jobs import Job
 from arena_core.services.planning import Priced
 from arena_core.services.scenario_sets import SavedSet
@@ -40,15 +31,8 @@ def _text_of(path: str | None) -> str:
 
 def _spending(command: F) -> F:
     """The flags of a command that writes."""
-    for option in (
-        click.option("--force", is_flag=True, help=_("Accept a budget that will run out.")),
-        click.option("-y", "--yes", is_flag=True, help=_("Accept a budget that may run out.")),
-        click.option("--dry-run", is_flag=True, help=_("Show the price and spend nothing.")),
-        budget_option(_("The most that may be spent.")),
-        click.option("--save", metavar="NAME", help=_("Save them as a new set.")),
-    ):
-        command = option(command)
-    return command
+    save = click.option("--save", metavar="NAME", help=_("Save them as a new set."))
+    return save(spending(command))
 
 
 @click.command(
@@ -100,27 +84,17 @@ def resume(id: str, **given: Any) -> int:
 def _carry_out(
     plan: Priced[FullOrder], start: Callable[[Priced[FullOrder]], Job], given: dict[str, Any]
 ) -> int:
-    save, budget = given["save"], given["budget"]
-    if save is not None:
+    if (save := given["save"]) is not None:
         scenario_sets.check_name(save)
-    plan = warned(plan.allowing(None if budget == NO_LIMIT else budget))
-    if given["dry_run"]:
-        show_price(plan)
+    if not (ended := side_job.carry_out(plan, start, given)):
         return 0
-    require_budget(budget, plan.config)
-    output.note(views.price_range(plan.estimate))
-    agreed = cleared(plan, budget == NO_LIMIT, given["yes"], given["force"])
-    job = start(agreed)
-    terms = told_terms(job, agreed.warnings, plan.warnings)
-    found = writing.get(stay_with(job).id)
+    job, terms = ended
+    found = writing.get(job.id)
     # Saving ends a writing, so one that stopped early waits to be resumed or saved as it is.
     whole = save is not None and not writing.can_resume(found.job)
     made = writing.save(job.id, save) if whole else None
-    if error := jobs.error_of(found.job):
-        output.failure(error.code, " ".join(found.notes), _data(found, made) | terms)
-        return error.exit_code
-    output.result(_data(found, made) | terms, partial(_show, found, made))
-    return EXIT_OF_STOP.get(found.job.stopped_reason or "", 0)
+    data = _data(found, made) | terms
+    return side_job.conclude(job, data, partial(_show, found, made), " ".join(found.notes))
 
 
 @click.command(help=_("List, show, save or discard what was written and not yet saved."))

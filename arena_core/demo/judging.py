@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import TypeVar
 
-from arena_core.demo import criteria, hidden, phrases, talking, world
+from arena_core.demo import criteria, hidden, phrases, reading, talking, world
 from arena_core.demo.request import Request
 from arena_core.domain.verdict import VALUE, Verdict
 
@@ -61,6 +61,8 @@ def _latent(request: Request, answer: str) -> float:
     """Read from the ticket. A cut or hand-written answer has none, and is judged by its words."""
     if (carried := world.answer_latent(answer)) is not None:
         return carried
+    if request.model.skill > 0 and (agrees := reading.agrees(request, answer)) is not None:
+        return 1 if agrees else -2
     source = request.part("reference") or request.part("context") or request.part("question")
     wanted = phrases.keywords(source)
     return 3 * len(wanted & phrases.keywords(answer)) / max(len(wanted), 1) - 2

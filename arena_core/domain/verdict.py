@@ -14,6 +14,11 @@ LABEL: dict[Verdict, str] = {
     "parcial": N_("Partial"),
     "nao": N_("Does not resolve"),
 }
+MEANING: dict[Verdict, str] = {
+    "resolve": N_("Answers all that was asked, and nothing in it is false."),
+    "parcial": N_("Nothing false, but leaves out something that was asked or is needed."),
+    "nao": N_("Says something false or invented, breaks a house rule, or does not answer."),
+}
 
 
 def panel_verdict(verdicts: Sequence[Verdict]) -> Verdict:

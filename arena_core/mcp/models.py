@@ -1,9 +1,17 @@
-"""Tools that list what can answer: models, bots and direct providers."""
+"""Tools that list and try models, bots and direct providers."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from arena_core.formats.models import row
 from arena_core.mcp.replies import as_json, explained
-from arena_core.mcp.tools import Limit, Tools, acts
-from arena_core.services import cheaper, endpoints, models
+from arena_core.mcp.tools import Budget, Limit, Tools, Wait, acts
+from arena_core.services import caps, cheaper, endpoints, judge_tests, models, preflight
+
+Test = Annotated[
+    dict[str, Any], Field(description="model (the judge), and any of level, language, compliance.")
+]
 
 
 class ModelTools(Tools):
@@ -43,3 +51,23 @@ class ModelTools(Tools):
         compare them with `current` set: see read_docs('replacing')."""
         needs = cheaper.needs(current, minContext, tools, lgpdArea, limit)
         return as_json(cheaper.shortlist(needs, self.key).wire())
+
+    @explained()
+    def estimate_judge_test(self, test: Test) -> str:
+        """What test_judge would cost, in US dollars, with the last result of the same test, if
+        there is one. Spends nothing."""
+        return as_json(judge_tests.price(judge_tests.plan_sent(test, self.key)))
+
+    @acts
+    @explained()
+    def test_judge(self, test: Test, budgetUsd: Budget) -> str:
+        """Start testing whether a judge catches planted errors; poll get_judge_test. It can expose
+        a bad judge, and cannot prove a good one. Spends money."""
+        plan = preflight.clear(judge_tests.plan_sent(test, self.key).allowing(budgetUsd))
+        job = judge_tests.start(plan)
+        return as_json({"id": job.id, **caps.terms(job, plan.warnings)})
+
+    @explained()
+    def get_judge_test(self, id: str, waitSeconds: Wait = 0) -> str:
+        """Its conclusion and the judge's mistakes. Waits up to waitSeconds for the end."""
+        return as_json(judge_tests.get(id, waitSeconds).to_dict())

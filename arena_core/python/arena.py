@@ -4,13 +4,15 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
+from arena_core.domain.contestant import Level
 from arena_core.domain.prompt import Prompt
 from arena_core.engine.contestants.function import Functions, offering
 from arena_core.engine.estimate import Estimate
 from arena_core.errors import UsageError
 from arena_core.formats import suite_file
+from arena_core.formats.judge_test import TestedJudge
 from arena_core.formats.standards import read_rules
-from arena_core.i18n import _
+from arena_core.i18n import Language, _
 from arena_core.python import configs
 from arena_core.python.check import CheckResult
 from arena_core.python.configs import Config
@@ -23,6 +25,7 @@ from arena_core.services import (
     diffs,
     endpoints,
     jobs,
+    judge_tests,
     key_file,
     planning,
     preflight,
@@ -33,7 +36,7 @@ from arena_core.services import (
 )
 from arena_core.services.endpoints import Exchange, Listed
 from arena_core.services.jobs import Job
-from arena_core.services.planning import Plan
+from arena_core.services.planning import Plan, Priced
 from arena_core.workspace import Workspace
 
 
@@ -189,6 +192,26 @@ class Arena:
             asked = {"id": id, "question": question, "variables": variables}
             return endpoints.exchange(endpoints.Question.parse(asked))
 
+    def test_judge(
+        self,
+        model: str,
+        budget_usd: float | None = None,
+        *,
+        level: Level | None = None,
+        language: Language | None = None,
+        area: str | None = None,
+        no_budget: bool = False,
+    ) -> TestedJudge:
+        """Whether a judge catches planted errors. `area` is an LGPD area."""
+        with self._workspace.active():
+            test = judge_tests.wanted(model, level, language, area)
+            plan = _cleared(judge_tests.plan(test, self._key()).allowing(budget_usd), no_budget)
+            job = judge_tests.start(plan)
+            job = self._progress.follow(job, [*plan.warnings, *caps.notices(job)])
+            if error := jobs.error_of(job):
+                raise error
+            return judge_tests.get(job.id)
+
     def result(self, id: str) -> Result:
         """An earlier run or training, by its id or the start of it."""
         with self._workspace.active():
@@ -233,7 +256,7 @@ class Arena:
         return Result(job, notices)
 
 
-def _cleared(plan: Plan, no_budget: bool) -> Plan:
+def _cleared(plan: Priced[planning.Config], no_budget: bool) -> Priced[planning.Config]:
     try:
         return preflight.clear(plan, no_budget=no_budget)
     except preflight.Unagreed as doubt:

@@ -35,7 +35,8 @@ class Progress:
         except BaseException as interruption:
             with suppress(Conflict):  # it ended meanwhile
                 jobs.cancel(job.id)
-            interruption.add_note(self.resume_hint(job))
+            if job.has_runs:
+                interruption.add_note(self.resume_hint(job))
             jobs.wait(job.id)
             raise
 

@@ -44,7 +44,8 @@ def refuse_twins(config: RunConfig, models: Models, last_only: bool = False) -> 
 
 
 def warnings(config: RunConfig, models: Models) -> list[str]:
-    return list(dict.fromkeys([*_temperatures(config, models), *_levels(config, models)]))
+    said = [*_temperatures(config, models), *of_levels(config.experiment, models)]
+    return list(dict.fromkeys(said))
 
 
 def _temperatures(config: RunConfig, models: Models) -> Iterator[str]:
@@ -56,8 +57,8 @@ def _temperatures(config: RunConfig, models: Models) -> Iterator[str]:
             yield _("{model} takes no temperature, so yours has no effect on it.", model=id)
 
 
-def _levels(config: RunConfig, models: Models) -> Iterator[str]:
-    for id, level in _levels_asked(config.experiment):
+def of_levels(experiment: Experiment, models: Models) -> Iterator[str]:
+    for id, level in _levels_asked(experiment):
         if not (level and id and id in models):
             continue
         if not (sent := models[id].level_sent(level)):

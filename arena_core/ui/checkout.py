@@ -43,7 +43,7 @@ def checkout(
         st.warning(plain(warning))
     if keyless:
         st.info(_("Real models need your OpenRouter key."), icon=":material/key:")
-        key_form()
+        key_form(key)
     # The click that leaves a field also reports it, so its new price has not been seen.
     if go and not typed and suggested > shown:
         st.warning(_("The price has just gone up. Check it, and click again."))

@@ -15,13 +15,14 @@ from arena_core.ui.text import plain
 _OWN_MACHINE = ("localhost", "127.0.0.1")
 
 
-def key_form() -> None:
-    """Signing in opens another tab, from which this one adopts the key."""
+def key_form(place: str = "") -> None:
+    """Signing in opens another tab, from which this one adopts the key. `place` tells two on one
+    page apart."""
     here = urlsplit(st.context.url or "")
     # OpenRouter sends people back to no other kind of address.
     if here.scheme == "https" or here.hostname in _OWN_MACHINE:
         st.link_button(_("Sign in with OpenRouter"), sign_in.PATH, icon=":material/login:")
-    _paste()
+    _paste(place)
 
 
 def finish_sign_in() -> None:
@@ -49,9 +50,9 @@ def payer(job: Job) -> str:
     return _("The server's key pays.") if settings().openrouter_api_key else ""
 
 
-def _paste() -> None:
+def _paste(place: str) -> None:
     """The key is remembered only once OpenRouter has accepted it."""
-    form = st.form("key", border=False, clear_on_submit=True)
+    form = st.form(f"key{place}", border=False, clear_on_submit=True)
     with form, st.container(horizontal=True):
         key = st.text_input(
             _("OpenRouter key"),
@@ -59,9 +60,9 @@ def _paste() -> None:
             placeholder=_("Paste a key: sk-or-…"),
             autocomplete="off",
             label_visibility="collapsed",
-            key="typed_key",
+            key=f"typed_key{place}",
         ).strip()
-        sent = st.form_submit_button(_("Use this key"), key="use_key")
+        sent = st.form_submit_button(_("Use this key"), key=f"use_key{place}")
     if not sent:
         return
     if not key:

@@ -5,10 +5,12 @@ from functools import partial
 
 import streamlit as st
 
+from arena_core.domain.judge_test import JudgeTest
 from arena_core.domain.limits import DEFAULT_OUTPUT_TOKENS
 from arena_core.errors import InvalidInput
 from arena_core.formats import config_scenarios
 from arena_core.i18n import _, number
+from arena_core.ui import judge_test
 from arena_core.ui.scenarios import try_check
 from arena_core.ui.standard import FIELDS, StandardEditor
 from arena_core.ui.text import plain
@@ -94,6 +96,9 @@ def _judges(fields: Fields) -> None:
                 lambda twice: form.set("judgePasses", 2 if twice else 1),
             ),
         )
+    level = form.get("reasoning.judge")
+    for judge in form.get("judgeModelIds"):
+        judge_test.fold(JudgeTest(model=judge, level=level, compliance=form.compliance))
 
 
 def _finals(fields: Fields) -> None:
