@@ -2,10 +2,19 @@
 
 from dataclasses import dataclass, replace
 from statistics import NormalDist
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 PROVIDER_NAME = "Simulated"
+CHARS_PER_TOKEN = 4
 _TIER_PRICES = {"/flex": 0.5, "/priority": 2, "/fast": 2}  # times the list price
+
+Cache = Literal["automatic", "marker"]
+# Times the price of input, as OpenAI and Anthropic charge.
+_CACHE_PRICES: dict[Cache | None, dict[str, float]] = {
+    None: {},
+    "automatic": {"input_cache_read": 0.25},
+    "marker": {"input_cache_read": 0.1, "input_cache_write": 1.25},
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +38,12 @@ class SimulatedModel:
     content: Literal["text", "blocks"] = "text"
     with_tools: Literal["well", "always", "cannot", "fumbles", "invents", "loops"] = "well"
     insists: bool = False  # as a customer, it is never done
+    cache: Cache | None = None
+    cache_from: int = 1024  # tokens
+
+    @property
+    def cache_usd(self) -> dict[str, float]:
+        return {part: self.usd_in * times for part, times in _CACHE_PRICES[self.cache].items()}
 
 
 def _graded(percent: int, suffix: str = "") -> SimulatedModel:
@@ -41,8 +56,8 @@ def _odd(name: str, **habits: Any) -> SimulatedModel:
 
 
 MODELS = {
-    "premium": SimulatedModel("Demo Premium", 1.9, 3, 15),
-    "balanced": SimulatedModel("Demo Balanced", 0.2, 0.8, 3.2),
+    "premium": SimulatedModel("Demo Premium", 1.9, 3, 15, cache="marker"),
+    "balanced": SimulatedModel("Demo Balanced", 0.2, 0.8, 3.2, cache="automatic"),
     "budget": SimulatedModel("Demo Budget", -0.35, 0.15, 0.6),
     "tiny": SimulatedModel("Demo Tiny", -1.2, 0.04, 0.1, prescribes=0.2),
     "thinker": SimulatedModel("Demo Thinker", 1.2, 1.1, 4.4, thinking_tokens=900),
@@ -70,6 +85,13 @@ MODELS = {
     "inventor": _odd("Inventor", with_tools="invents"),
     "looper": _odd("Looper", with_tools="loops"),
     "insistent": _odd("Insistent", insists=True),
+    "long-marker": _odd("Long Marker", cache="marker", cache_from=4096),
+}
+MODELS |= {
+    f"{slug}-{kind}": replace(one, name=f"{one.name} ({kind})", cache=kind, hidden=True)
+    for slug, one in MODELS.items()
+    for kind in get_args(Cache)
+    if slug in ("m80", "m60", "m40", "m20", "judge")
 }
 
 
@@ -107,6 +129,7 @@ def _row(id: str, model: SimulatedModel) -> dict[str, Any]:
         "pricing": {
             "prompt": f"{model.usd_in / 1e6:.10f}",
             "completion": f"{model.usd_out / 1e6:.10f}",
+            **{part: f"{usd / 1e6:.10f}" for part, usd in model.cache_usd.items()},
         },
         "top_provider": {"max_completion_tokens": 64_000},
         "supported_parameters": parameters,

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from arena_core.demo import criteria, judging, learning, talking, writing
+from arena_core.demo.caching import Caches, check_markers
 from arena_core.demo.messages import SIGNATURE
-from arena_core.demo.models import PROVIDER_NAME, catalogue_rows
+from arena_core.demo.models import CHARS_PER_TOKEN, MODELS, PROVIDER_NAME, catalogue_rows
 from arena_core.demo.request import Refused, Request, read
 from arena_core.demo.world import expected_score, prompt_skill
 from arena_core.domain.call import Role, ToolCall
@@ -17,7 +18,6 @@ __all__ = ["Completion", "catalogue_rows", "complete", "expected_score", "prompt
 
 Json = dict[str, Any]
 
-CHARS_PER_TOKEN = 4
 FIRST_TOKEN_MEDIAN_S, FIRST_TOKEN_SIGMA = 0.82, 0.6
 TOKENS_PER_S, SPEED_SIGMA = 80, 0.3
 CHUNK_EVERY_S = 0.1
@@ -123,21 +123,41 @@ def _reasoning(**parts: str) -> Json:
     return {"reasoning_details": [{"type": "reasoning.text", "index": 0, **parts}]}
 
 
-async def stream(body: Json, pace: float) -> AsyncIterator[Json]:
+async def stream(body: Json, pace: float, caches: Caches | None = None) -> AsyncIterator[Json]:
     """The chunks of one call. `pace` scales the latency; at 0 nothing sleeps."""
     try:
         completion = complete(body)
     except Refused as refusal:
         yield refusal.body
         return
+    if caches:
+        completion = through_cache(completion, body, caches, pace)
     async for chunk in completion.chunks(pace):
         yield chunk
+
+
+def through_cache(completion: Completion, body: Json, caches: Caches, pace: float) -> Completion:
+    """The same reply, at the price that the calls before it have made."""
+    model = MODELS[completion.model.rpartition("/")[2]]
+    if not model.cache:
+        return completion
+    read, written = caches.use(body, model, pace * completion.waiting_s)
+    if not (read or written):
+        return completion
+    tokens = {"input_cache_read": read, "input_cache_write": written}
+    change = sum(tokens[part] * (usd - model.usd_in) for part, usd in model.cache_usd.items())
+    usage = {
+        "prompt_tokens_details": {"cached_tokens": read, "cache_write_tokens": written},
+        "cost": completion.usage["cost"] + change / 1e6,
+    }
+    return replace(completion, usage=completion.usage | usage)
 
 
 def complete(body: Json, fixed_tokens: bool = False) -> Completion:
     """Write and price a reply. `fixed_tokens` times it as a typical one, whatever its length."""
     request = read(body)
     model = request.model
+    check_markers(body)
     _check_price(request, (body.get("provider") or {}).get("max_price") or {})
     role, write, typical = _JOBS[request.job]
     if calls := talking.calls(request):

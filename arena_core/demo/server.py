@@ -20,8 +20,9 @@ from typing import Any
 from aiohttp import web
 from pydantic import ValidationError
 
+from arena_core.demo.caching import Caches
 from arena_core.demo.models import PROVIDER_NAME, catalogue_rows, endpoint_rows
-from arena_core.demo.provider import Completion, complete
+from arena_core.demo.provider import Completion, complete, through_cache
 from arena_core.demo.request import Refused
 from arena_core.demo.switches import Books, Fault, Switches
 from arena_core.demo.world import dice
@@ -47,7 +48,7 @@ _REFUSALS: dict[Fault | None, tuple[int, str, dict[str, Any]]] = {
 class Server:
     def __init__(self, switches: Switches) -> None:
         self.switches = switches
-        self.books = Books()
+        self.reset()
         self._turn = asyncio.Lock()
         self._challenges: dict[str, str] = {}  # by the code of a sign-in
 
@@ -55,7 +56,7 @@ class Server:
         self.switches = Switches.model_validate({**dict(self.switches), **changes})
 
     def reset(self) -> None:
-        self.books = Books()
+        self.books, self._caches = Books(), Caches()
 
     async def start(self, port: int = 0) -> str:
         """Listen, and return the base address of the API."""
@@ -169,6 +170,8 @@ class Server:
             if body.get("max_tokens", LONG_THOUGHT_TOKENS) < LONG_THOUGHT_TOKENS:
                 completion = replace(completion, text="", finish="length")
             fault = None
+        if fault in (None, "no_usage"):
+            completion = through_cache(completion, body, self._caches, switches.pace)
         async with self._turn if switches.queues else nullcontext():
             if switches.reading_speed:
                 await asyncio.sleep(completion.usage["prompt_tokens"] / switches.reading_speed)

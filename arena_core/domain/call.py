@@ -250,6 +250,7 @@ class Ask:
     conversation: str = ""
     variables: dict[str, str] = field(default_factory=dict)  # what a bot's body may name
     current: bool = False  # it is for the contestant in use today, whose answers may be reused
+    goes_on: bool = False  # a later ask will probably begin with all of these messages
 
     @property
     def key(self) -> str:
@@ -301,6 +302,9 @@ class Reply:
     truncated: bool = False  # cut by the output cap
     tokens_in: int = 0
     tokens_out: int = 0
+    cached_tokens: int = 0  # of tokens_in, read from the provider's prompt cache
+    cache_write_tokens: int = 0
+    cache_saved_usd: float = 0.0  # negative if it paid more, to write
     cost_usd: float = 0.0
     accuracy: Accuracy = "exact"
     upstream_usd: float = 0.0  # the part of cost_usd billed to the user's own provider key
@@ -312,3 +316,8 @@ class Reply:
     calls: tuple[ToolCall, ...] = ()
     reasoning: Reasoning = ()
     reused: bool = False  # another job bought it, and the cost is what that one paid
+
+    @property
+    def price_usd(self) -> float:
+        """What it would have cost with no prompt cache."""
+        return self.cost_usd + self.cache_saved_usd

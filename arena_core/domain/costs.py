@@ -14,6 +14,15 @@ class RoleCost:
     tokens_out: int = 0
 
 
+@dataclass(frozen=True)
+class CacheUse:
+    """What providers' prompt caches did."""
+
+    read_tokens: int
+    written_tokens: int
+    saved_usd: float  # after the price of the writes, so it may be negative
+
+
 @dataclass
 class Costs:
     by_role: dict[str, RoleCost] = field(default_factory=lambda: {r: RoleCost() for r in ROLES})
@@ -24,3 +33,4 @@ class Costs:
     providers: Counter[str] = field(default_factory=Counter)  # calls by serving provider
     reused: dict[str, int] = field(default_factory=dict)  # replies of earlier jobs, by role
     saved_usd: float = 0  # what those jobs paid for them
+    cache: CacheUse | None = None

@@ -29,7 +29,7 @@ class Said(Model):
             text=reply.text,
             calls=calls or None,
             latency_ms=reply.latency_ms,
-            cost_usd=None if reply.accuracy == "unknown" else reply.cost_usd,
+            cost_usd=None if reply.accuracy == "unknown" else reply.price_usd,
         )
 
 
@@ -103,7 +103,8 @@ class Transcript:
 
     @property
     def cost_usd(self) -> float:
-        return sum(turn.cost_usd for turn in self.turns)
+        """Without prompt caches, so that it is the same whichever call went first."""
+        return sum(turn.price_usd for turn in self.turns)
 
     @property
     def latency_ms(self) -> int:

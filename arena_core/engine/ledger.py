@@ -6,8 +6,6 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 
-from sqlmodel import col, select
-
 from arena_core.domain.call import (
     LASTING_FAILURES,
     SERVICE_FAILURES,
@@ -18,6 +16,7 @@ from arena_core.domain.call import (
 )
 from arena_core.domain.job import Job
 from arena_core.domain.stops import Phase
+from arena_core.engine.attempts import Attempts
 from arena_core.engine.budget import Budget, CallGroup, Stop
 from arena_core.engine.replies import Unreadable
 from arena_core.engine.reuse import Found, Reuse
@@ -60,31 +59,21 @@ class Ledger:
         self.paid: dict[str, list[float]] = defaultdict(list)  # each good call's cost, by role
         self.largest = 0.0  # reservation
         self._final: dict[str, int] = {}
-        self._cost: dict[str, float] = defaultdict(float)  # of all the attempts at a key
-        self._inexact: set[str] = set()  # keys with an attempt whose cost was not reported
+        self._attempts = Attempts()
         self._buying: dict[str, asyncio.Task[Reply]] = {}
         self._unclaimed: dict[str, Reply] = {}  # bought ahead, failures included
         self._seq = 0
         with reading() as db:
             self.budget = Budget(job.budget_usd, costs.committed(db, job.id))
             self.billed = costs.billed(db, job)
-            query = select(CallRow.seq, CallRow.key, CallRow.status, CallRow.role)
-            query_costs = query.add_columns(
-                col(CallRow.cost_usd),
-                col(CallRow.accuracy),
-                col(CallRow.saved_usd),
-                col(CallRow.reused_from),
-            )
-            rows = query_costs.where(col(CallRow.job_id) == job.id).order_by(col(CallRow.seq))
-            for seq, key, status, role, usd, accuracy, saved, reused in db.connection().execute(
-                rows
-            ):
-                self._seq = seq
-                self._count(key, usd + saved, accuracy)
-                if status == "ok" or (status == "error" and not retry_errors):
-                    self._final[key] = seq
-                if status == "ok" and not (reused or key.startswith(PROBE)):
-                    self.paid[role].append(usd)
+            for row in calls.in_brief(db, job.id):
+                self._seq, key = row.seq, row.key
+                usd = row.cost_usd + row.saved_usd
+                self._attempts.add(key, usd, row.accuracy, row.cache_saved_usd)
+                if row.status == "ok" or (row.status == "error" and not retry_errors):
+                    self._final[key] = row.seq
+                if row.status == "ok" and not (row.reused_from or key.startswith(PROBE)):
+                    self.paid[row.role].append(row.cost_usd)
 
     @property
     def stopped(self) -> Stop | None:
@@ -131,7 +120,7 @@ class Ledger:
                 self._unclaimed.pop(key, None)
         elif key in self._final:
             reply = await self._replay(self._final[key])
-        elif ask.conversation and key in self._inexact:
+        elif ask.conversation and key in self._attempts.inexact:
             # Only a turn that never left has an exact cost, so this one may have arrived.
             return Reply(failure=Failure("in_doubt"))
         elif found := self.reuse and self.reuse.find(ask, read):
@@ -164,26 +153,16 @@ class Ledger:
         await self.commit()
         with reading() as db:
             row = db.get_one(CallRow, (self._job_id, seq))
-        return self._with_all_attempts(row.key, calls.reply(row))
+        return self._attempts.charged_to(row.key, calls.reply(row))
 
     def _copy(self, ask: Ask, key: str, group: CallGroup, found: Found) -> Reply:
         """Into a row of this job's own, so that deleting the other job takes nothing from it."""
         self._seq += 1
         self._final[key] = self._seq
-        self._count(key, found.reply.cost_usd, "exact")
+        self._attempts.add(key, found.reply.cost_usd, "exact")
         attempt = Attempt(self._seq, group.run_id, key, ask.role, ask.model, reserved_usd=0)
         self._rows.reused(attempt, found.reply, found.job_id)
-        return self._with_all_attempts(key, found.reply)
-
-    def _count(self, key: str, usd: float, accuracy: str) -> None:
-        self._cost[key] += usd
-        if accuracy != "exact":
-            self._inexact.add(key)
-
-    def _with_all_attempts(self, key: str, reply: Reply) -> Reply:
-        doubted = reply.accuracy == "exact" and key in self._inexact
-        accuracy = "estimated" if doubted else reply.accuracy
-        return replace(reply, cost_usd=self._cost[key], accuracy=accuracy)
+        return self._attempts.charged_to(key, found.reply)
 
     async def _buy(
         self, ask: Ask, key: str, group: CallGroup, read: Reader | None, watch: Watcher | None
@@ -206,9 +185,10 @@ class Ledger:
             last, failed = tries[-1]
             self._final[key] = last.seq
             self._rows.settled(last, failed, final=True)
-        if offer := self.reuse and self.reuse.offered_as(ask, reply):
-            self._rows.reusable(offer, self._final[key], self._cost[key])
-        reply = self._with_all_attempts(key, reply)
+        offer = self.reuse and self.reuse.offered_as(ask, reply)
+        reply = self._attempts.charged_to(key, reply)
+        if offer:
+            self._rows.reusable(offer, self._final[key], reply.price_usd)
         if group.ahead:
             self._unclaimed[key] = reply
         return reply
@@ -224,7 +204,7 @@ class Ledger:
         request = await self._gateway.prepare_aside(ask)
         worst = request.worst_usd
         group.largest, self.largest = max(group.largest, worst), max(self.largest, worst)
-        async with self._turn(request, group):
+        async with self._turn(request, group) as request:
             self._raise_if_stopped()
             self._seq += 1
             attempt = Attempt(self._seq, group.run_id, key, ask.role, ask.model, worst)
@@ -243,8 +223,8 @@ class Ledger:
         return attempt, reply
 
     @asynccontextmanager
-    async def _turn(self, request: Request, group: CallGroup) -> AsyncIterator[None]:
-        """Wait for room in the budget and then for a slot, and hold both."""
+    async def _turn(self, request: Request, group: CallGroup) -> AsyncIterator[Request]:
+        """Wait for the prompt cache, for room in the budget and for a slot, and hold them."""
         ask, worst, task = request.ask, request.worst_usd, asyncio.current_task()
         assert task
         priority = group.priority + (_VERDICT_LAG if ask.role == "judge" else 0)
@@ -253,6 +233,7 @@ class Ledger:
             self.waiting[ask.model] += 1
             group.unsent.add(task)
             try:
+                request = await held.enter_async_context(self._gateway.turn(request))
                 if not await held.enter_async_context(self.budget.hold(worst, group.priority)):
                     if group.ahead:  # it may never be needed, so it stops nothing
                         raise asyncio.CancelledError
@@ -261,7 +242,7 @@ class Ledger:
             finally:
                 self.waiting[ask.model] -= 1
                 group.unsent.remove(task)
-            yield
+            yield request
 
     def _checked(self, request: Request, reply: Reply, read: Reader | None) -> Reply:
         """A reply that must be asked for again is a failure, so that a resume does not keep it."""
@@ -287,7 +268,7 @@ class Ledger:
         self.budget.spent += spent
         self.billed += reply.cost_usd
         group.cost += spent
-        self._count(attempt.key, reply.cost_usd, reply.accuracy)
+        self._attempts.add(attempt.key, reply.cost_usd, reply.accuracy, reply.cache_saved_usd)
         if not reply.failure:
             self._final[attempt.key] = attempt.seq
             if not attempt.key.startswith(PROBE):

@@ -24,7 +24,7 @@ _GRADING = ("gabarito", "judge", "duel")
 
 class Found(NamedTuple):
     job_id: str
-    reply: Reply  # at its first price
+    reply: Reply  # at its first price, without a prompt cache
 
 
 class Reuse:
@@ -65,7 +65,8 @@ class Reuse:
         except Unreadable:
             return None
         first = replace(calls.reply(row), cost_usd=price, accuracy="exact", reused=True)
-        return Found(row.job_id, first)
+        uncached = replace(first, cached_tokens=0, cache_write_tokens=0, cache_saved_usd=0)
+        return Found(row.job_id, uncached)
 
     async def rehearse(self, ask: Ask, read: Callable[[str], object] | None = None) -> Reply:
         """A caller that buys nothing and writes nothing."""

@@ -8,7 +8,7 @@ from sqlmodel import Session
 
 from arena_core.domain.costs import Costs
 from arena_core.domain.job import Job
-from arena_core.formats import criteria, sentences, training_sentences
+from arena_core.formats import criteria, prompt_cache, sentences, training_sentences
 from arena_core.formats.stages import Json, compact, stage
 from arena_core.scoring.decision import comparison
 from arena_core.scoring.results import Results
@@ -61,6 +61,7 @@ def _money(job: Job, spent: Costs) -> Json:
         costByRole=by_role(spent),
         reusedByRole=spent.reused or None,
         reusedUsd=spent.saved_usd if spent.reused else None,
+        promptCache=prompt_cache.wire(spent),
         monthlyAnswers=job.monthly_answers,
         budgetExhausted=job.stopped_reason == "budget",
         stoppedAtPhase=job.stopped_phase,

@@ -73,6 +73,15 @@ class Assembler:
             for name in ("prompt_tokens", "completion_tokens")
         )
         cost, upstream, accuracy = self._bill(tokens_in, tokens_out)
+        read, written = (
+            self._detail("prompt_tokens_details", name)
+            for name in ("cached_tokens", "cache_write_tokens")
+        )
+        saved = 0.0
+        if (read or written) and accuracy == "exact":
+            saved = self._model.cache_saving(
+                cost + upstream, tokens_in, tokens_out, read=read, written=written
+            )
         return Reply(
             text=text,
             failure=failure,
@@ -82,6 +91,9 @@ class Assembler:
             cost_usd=cost + upstream,
             accuracy=accuracy,
             upstream_usd=upstream,
+            cached_tokens=read,
+            cache_write_tokens=written,
+            cache_saved_usd=saved,
             latency_ms=latency_ms,
             provider=self._name("provider"),
             served_model=self._name("model"),
@@ -96,10 +108,13 @@ class Assembler:
 
     def thought(self, reply: Reply) -> Thought:
         """How much was written besides the reply's text."""
-        details = self._usage.get("completion_tokens_details")
-        counted = amount(details.get("reasoning_tokens")) if isinstance(details, dict) else 0
+        counted = self._detail("completion_tokens_details", "reasoning_tokens")
         in_text = sum(map(len, self._parts)) - len(reply.text)
-        return Thought(int(counted or 0), self._thought_chars + max(in_text, 0))
+        return Thought(counted, self._thought_chars + max(in_text, 0))
+
+    def _detail(self, group: str, name: str) -> int:
+        details = self._usage.get(group)
+        return int(amount(details.get(name)) or 0) if isinstance(details, dict) else 0
 
     def _show(self, text: str, last: bool = False) -> None:
         """Pass text on, holding back an ending that may be the start of the key."""

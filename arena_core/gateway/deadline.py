@@ -1,7 +1,7 @@
 """When to give up on a call: after a silence, and never for being slow or for waiting its turn."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from functools import cache
@@ -39,7 +39,9 @@ class Deadline:
         thinking_tokens: int,
         max_tokens: int,
         queue: Queue | None,
+        on_first_word: Callable[[], None] = lambda: None,
     ) -> None:
+        self._on_first_word = on_first_word
         self._silence = patience + thinking_tokens / THINKING_SPEED
         self._longest = self._silence + max_tokens / WRITING_SPEED  # from the first word on
         self._prompt_chars = prompt_chars if queue else 0
@@ -75,6 +77,7 @@ class Deadline:
             del self._queue.unread[self]
             self._timer.cancel()
             self._check()
+            self._on_first_word()
 
     def end_in(self, seconds: float) -> None:
         if not self._timeout.expired():

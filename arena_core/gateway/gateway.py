@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import AsyncIterator, Callable, Iterable
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 
 from arena_core.domain.call import Ask, Reply
@@ -15,6 +15,7 @@ from arena_core.gateway.deadline import Deadline
 from arena_core.gateway.failures import Refusal
 from arena_core.gateway.masking import Masked, Masking, unmasked
 from arena_core.gateway.pace import Pace
+from arena_core.gateway.prompt_cache import PromptCache
 from arena_core.gateway.providers import provider_of
 from arena_core.gateway.request import MILLION, Bound, bound, prompt_size
 from arena_core.gateway.request import Request as Request
@@ -52,6 +53,9 @@ class Gateway:
         self._routes = {model: route.provider for model, route in routed.items()}
         self._providers = {
             id: provider_of(id)(model, key, policy.salt) for id, model in self.models.items()
+        }
+        self._caches = {
+            id: PromptCache(model, policy.salt) for id, model in self.models.items() if model.caches
         }
 
     @classmethod
@@ -108,6 +112,12 @@ class Gateway:
         ask = request.ask
         return self._bound(ask.model, request.prompt_bytes, max_tokens, ask.level).max_tokens
 
+    def turn(self, request: Request) -> AbstractAsyncContextManager[Request]:
+        """Readies a request for the provider's prompt cache. It may wait for another call, so it
+        comes before anything is held."""
+        cache = self._caches.get(request.ask.model)
+        return cache.turn(request) if cache else nullcontext(request)
+
     @asynccontextmanager
     async def slot(self, request: Request, priority: int) -> AsyncIterator[None]:
         """Wait until the provider has room; lower numbers go first. `send` frees the slot."""
@@ -121,7 +131,10 @@ class Gateway:
     async def send(self, request: Request, on_text: Callable[[str], None] | None = None) -> Reply:
         """One attempt. A fault of the provider or the network is the reply's `failure`."""
         provider = self._providers[request.ask.model]
+        request.on_sent()
         reply = await provider.send(request, self._deadline(request), on_text)
+        if not reply.failure:  # one that is not streamed has no first word
+            request.on_first_word()
         if isinstance(reply.failure, Refusal) and reply.failure.window:
             provider.limiter.hold_back(request.slot, reply.failure.window)
             return reply
@@ -147,6 +160,7 @@ class Gateway:
             thinking_tokens=self.models[ask.model].thinking_allowance(ask.level),
             max_tokens=request.max_tokens,
             queue=self._providers[ask.model].queue,
+            on_first_word=request.on_first_word,
         )
 
     def _bound(self, model: str, size: int, max_tokens: int, level: Level | None) -> Bound:

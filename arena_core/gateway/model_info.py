@@ -86,13 +86,42 @@ class ModelInfo:
 
     def cost(self, tokens_in: float, tokens_out: float, at: datetime | None = None) -> float:
         """The list price of a call, at the tier of its size and of the hour (now by default)."""
+        prices = self._prices(tokens_in, at)
+        units = {"prompt": tokens_in, "completion": tokens_out, "request": 1}
+        units["web_search"] = self.searches
+        return sum(count * (amount(prices.get(part)) or 0.0) for part, count in units.items())
+
+    @property
+    def caches(self) -> bool:
+        """Whether it reads an opening that it has seen for less."""
+        read = amount(self.pricing.get("input_cache_read"))
+        return read is not None and read < self.prompt_price
+
+    @property
+    def charges_for_cache_writes(self) -> bool:
+        """Those that do are the ones that take markers. Gemini lists only a fee for storage."""
+        return (amount(self.pricing.get("input_cache_write")) or 0) > self.prompt_price
+
+    def cache_saving(
+        self, billed: float, tokens_in: int, tokens_out: int, *, read: int, written: int
+    ) -> float:
+        """How much more a call would have cost with no cache; less, if it paid for a write."""
+        prices = self._prices(tokens_in, None)
+        prompt, to_read, to_write = (
+            amount(prices.get(part)) or 0.0
+            for part in ("prompt", "input_cache_read", "input_cache_write")
+        )
+        surcharge = min(written * max(to_write - prompt, 0), billed)
+        # The endpoint that served it may give less of a discount than the listed one does.
+        under_list = self.cost(tokens_in, tokens_out) - (billed - surcharge)
+        return max(min(read * (prompt - to_read), under_list), 0) - surcharge
+
+    def _prices(self, tokens_in: float, at: datetime | None) -> dict[str, Any]:
         prices = self.pricing
         for tier in self._tiers(tokens_in):
             if _in_hours(tier, at or datetime.now(UTC)):
                 prices = prices | tier
-        units = {"prompt": tokens_in, "completion": tokens_out, "request": 1}
-        units["web_search"] = self.searches
-        return sum(count * (amount(prices.get(part)) or 0.0) for part, count in units.items())
+        return prices
 
     def highest_price(self, tokens_in: int, *parts: str) -> float:
         """The most that any of `parts` costs, at any hour, for a prompt up to this size."""

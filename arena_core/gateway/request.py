@@ -1,6 +1,7 @@
 """The body of a call, and the most that it can cost."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -26,6 +27,8 @@ class Request:
     worst_usd: float
     hidden: dict[str, str] = field(repr=False)  # the personal data behind each stand-in
     slot: Slot = field(repr=False)
+    on_sent: Callable[[], None] = lambda: None
+    on_first_word: Callable[[], None] = lambda: None
 
 
 @dataclass(frozen=True, slots=True)

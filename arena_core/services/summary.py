@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from arena_core.formats import criteria, reuse, sentences, training_sentences
+from arena_core.formats import criteria, prompt_cache, reuse, sentences, training_sentences
 from arena_core.i18n import _, money, number
 from arena_core.scoring.results import Entry
 from arena_core.scoring.training import WITHOUT_RESULT
@@ -40,8 +40,9 @@ class Summary:
         if self.costs.uncertain_usd:
             usd = money(self.costs.uncertain_usd)
             yield _("Up to {usd} more, for calls whose cost never arrived.", usd=usd)
-        if reused := reuse.in_the_bill(self.costs):
-            yield reused
+        yield from filter(
+            None, (reuse.in_the_bill(self.costs), prompt_cache.in_the_bill(self.costs))
+        )
         if self.job.simulated:
             yield _(sentences.SIMULATED)
 

@@ -1,8 +1,11 @@
 """A job's calls: their replies, the models that failed it, and the one that it waits for."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Any
 
+from sqlalchemy import Row
 from sqlmodel import Session, col, select
 
 from arena_core.domain.call import LASTING_FAILURES, SERVICE_FAILURES, Failure, Reply, ToolCall
@@ -48,6 +51,9 @@ def reply(row: CallRow) -> Reply:
         upstream_usd=row.upstream_usd,
         tokens_in=row.tokens_in,
         tokens_out=row.tokens_out,
+        cached_tokens=row.cached_tokens,
+        cache_write_tokens=row.cache_write_tokens,
+        cache_saved_usd=row.cache_saved_usd,
         latency_ms=row.latency_ms,
         provider=row.provider,
         served_model=row.served_model,
@@ -55,6 +61,16 @@ def reply(row: CallRow) -> Reply:
         calls=tuple(ToolCall(**one) for one in row.tool_calls or ()),
         reasoning=tuple(row.reasoning or ()),
         reused=row.reused_from is not None,
+    )
+
+
+def in_brief(db: Session, job_id: str) -> Iterable[Row[Any]]:
+    """A job's calls in order, with what each cost and without its reply."""
+    return db.connection().exec_driver_sql(
+        """SELECT seq, key, status, role, cost_usd, accuracy, cache_saved_usd, saved_usd,
+            reused_from
+        FROM call WHERE job_id = ? ORDER BY seq""",
+        (job_id,),
     )
 
 

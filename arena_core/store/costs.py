@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import case, func
 from sqlmodel import Session, col, select
 
-from arena_core.domain.costs import Costs
+from arena_core.domain.costs import CacheUse, Costs
 from arena_core.domain.job import Job
 from arena_core.store import imported
 from arena_core.store.tables import CallRow, JobRow, now
@@ -51,6 +51,11 @@ def of_job(db: Session, job: Job) -> Costs:
     for role, calls, usd in db.connection().exec_driver_sql(reused, (job.id,)):
         costs.reused[role] = calls
         costs.saved_usd += usd
+    cached = f"""SELECT total(cached_tokens), total(cache_write_tokens), total(cache_saved_usd)
+        FROM call WHERE {_paid_by(job)} = ? AND reused_from IS NULL"""
+    read, written, usd = db.connection().exec_driver_sql(cached, (job.id,)).one()
+    if read or written:
+        costs.cache = CacheUse(int(read), int(written), usd)
     return costs
 
 

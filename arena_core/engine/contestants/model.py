@@ -38,6 +38,7 @@ class ModelResponder(Responder):
             level=contestant.reasoning_level,
             tools=tuple(tool.definition for tool in scenario.tools or ()),
             current=self.experiment.reuses_answers_of(contestant),
+            goes_on=_goes_on(scenario, said),
         )
 
     async def turn(self, scenario: Scenario, messages: Sequence[Message], call: Caller) -> Reply:
@@ -54,6 +55,12 @@ class ModelResponder(Responder):
             step = prices.call(ask, conversation_size.CALL_TOKENS, size.read_again)
             bill.add(step, size.steps / size.turns)
         return bill
+
+
+def _goes_on(scenario: Scenario, said: Sequence[Message]) -> bool:
+    """Whether the user has turns left, or the model is likely to call a tool first."""
+    turns = sum(one.role == "user" for one in said[len(scenario.earlier()) :])
+    return turns < scenario.most_turns or bool(scenario.tools and said[-1].role == "user")
 
 
 RESPONDER = ModelResponder

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 
-from arena_core.formats import reuse, sentences, training_sentences
+from arena_core.formats import prompt_cache, reuse, sentences, training_sentences
 from arena_core.formats.exports import criteria
 from arena_core.formats.exports.material import Material
 from arena_core.i18n import _, language, money, ngettext, number
@@ -40,7 +40,7 @@ def warnings(material: Material) -> list[str]:
     """What a reader must know before trusting the rest."""
     job = material.job
     found = [_(sentences.SIMULATED) if job.simulated else None, sentences.why_stopped(job)]
-    found.append(reuse.in_the_bill(material.costs))
+    found += [reuse.in_the_bill(material.costs), prompt_cache.in_the_bill(material.costs)]
     if job.imported:
         found.append(_("Imported from Prompt Builder, with its scores and costs as recorded."))
     return [*filter(None, found), *_overrides(material)]

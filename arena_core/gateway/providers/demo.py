@@ -24,7 +24,10 @@ class Demo(Chat):
     prefix = "demo/"
 
     def __init__(self, model: ModelInfo, key: str | None, salt: str) -> None:
+        from arena_core.demo.caching import Caches
+
         super().__init__(model, key, salt)
+        self._caches = Caches()
         env = settings()
         self.limiter = limiter("demo", env.openrouter_max_concurrency)
         self._pace = env.arena_demo_pace
@@ -44,6 +47,6 @@ class Demo(Chat):
     async def exchange(self, body: Body, into: Assembler, deadline: Deadline) -> None:
         from arena_core.demo.provider import stream
 
-        async for chunk in stream(body, self._pace):
+        async for chunk in stream(body, self._pace, self._caches):
             into.add(chunk)
             deadline.hear(chunk)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from arena_core.domain.call import Ask, Reply
+from arena_core.domain.call import Accuracy, Ask, Reply
 from arena_core.endpoints import file
 from arena_core.endpoints.base import secret
 from arena_core.endpoints.direct import DIRECT, Direct
@@ -79,7 +79,8 @@ class DirectProvider(Chat):
         if not (self.model.priced and (reply.tokens_in or reply.tokens_out)):
             return reply
         usd = self.model.cost(reply.tokens_in, reply.tokens_out)
-        return replace(reply, cost_usd=usd, accuracy="estimated" if usd else "exact")
+        accuracy: Accuracy = "estimated" if usd else "exact"
+        return replace(reply, cost_usd=usd, accuracy=accuracy, cache_saved_usd=0)
 
 
 def _own_name(model_id: str) -> str:

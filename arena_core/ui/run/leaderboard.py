@@ -3,6 +3,7 @@
 import streamlit as st
 
 from arena_core.domain.limits import MONTHLY_ANSWERS
+from arena_core.formats import prompt_cache
 from arena_core.formats.leaderboard import cost_of, standing
 from arena_core.i18n import _, money, ngettext, number
 from arena_core.scoring.results import Entry, Results
@@ -166,6 +167,8 @@ def _notes(report: RunReport) -> list[str]:
     notes = [ngettext("{n} scenario, for {cost}.", "{n} scenarios, for {cost}.", count, cost=paid)]
     if costs.uncertain_usd:
         notes.append(_("Up to {cost} more is uncertain.", cost=money(costs.uncertain_usd)))
+    if cached := prompt_cache.in_the_bill(costs):
+        notes.append(cached)
     if results.eliminated:
         notes.append(_("Grey rows were dropped early, so their scores rest on fewer scenarios."))
     if missing := results.missing:

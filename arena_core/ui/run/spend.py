@@ -3,7 +3,7 @@
 import streamlit as st
 
 from arena_core.domain.call import ROLE_LABEL
-from arena_core.formats import reuse
+from arena_core.formats import prompt_cache, reuse
 from arena_core.i18n import _, money, number
 from arena_core.services.jobs import Job
 from arena_core.services.preferences import brl_rate
@@ -26,8 +26,8 @@ def show(job: Job, costs: Costs) -> None:
                 width="content",
             )
         point_to_rate()
-    if reused := reuse.in_the_bill(costs):
-        st.caption(plain(reused))
+    for saving in filter(None, (reuse.in_the_bill(costs), prompt_cache.in_the_bill(costs))):
+        st.caption(plain(saving))
     if not (roles := {role: spent for role, spent in costs.by_role.items() if spent.calls}):
         return
     rows = roles.values()
