@@ -73,7 +73,7 @@ def creating(
         raise taken
     source = _source(run_id, contestant)
     scenarios = {one.identity: one.changed(answers=None) for one in source.scenarios.values()}
-    config = _alone(source.config, source.contestant, list(scenarios.values()))
+    config = alone(source.config, source.contestant, list(scenarios.values()))
     set_id = scenario_sets.largest_among(list(source.scenarios.values()))
 
     def record(db: Session, baseline_id: str) -> None:
@@ -114,7 +114,7 @@ def approving(
         set_id, row.baseline_id = choices.SOURCE_SET.of(db, row.baseline_id), baseline_id
         _record_approval(db, row, source.job, note, set_id)
 
-    config = _alone(pinned.config, source.contestant, pinned.config.given)
+    config = alone(pinned.config, source.contestant, pinned.config.given)
     return _sampling(suite.name, config, pinned.wording, source, record, key)
 
 
@@ -213,10 +213,10 @@ def _champion(job: Job, config: RunConfig, wanted: str | None) -> Contestant:
     return rewriting.current.changed(system_prompt=prompt)
 
 
-def _alone(config: RunConfig, one: Contestant, scenarios: list[Scenario]) -> RunConfig:
+def alone(config: RunConfig, one: Contestant, scenarios: list[Scenario]) -> RunConfig:
     """This contestant on these scenarios, under the config's standard and limits."""
     writer = config.experiment.standard.reference_writer
-    alone = config.changed(
+    changed = config.changed(
         mode="compare",
         competitor_model_ids=[one.model_id],
         competitor_configs=None,
@@ -232,7 +232,7 @@ def _alone(config: RunConfig, one: Contestant, scenarios: list[Scenario]) -> Run
         repeats=1,
         **dict.fromkeys(("current", "scenario_seed", "datagen_model_id", "budget_usd", "name")),
     )
-    return usage.trim(alone)[0]
+    return usage.trim(changed)[0]
 
 
 def _sampling(
