@@ -61,9 +61,12 @@ class Run:
             self.rows.criteria(criteria)
         partly = unchecked(replace(gradebook, criteria=list(criteria)))  # a copy has none stored
         self._verdicts: dict[int, dict[Try, Verdict]] = defaultdict(dict)
+        # A verdict's value by contestant and scenario, ahead of its turn or not: for no decision.
+        self.foreseen: dict[str, dict[int, float]] = defaultdict(dict)
         for trial in gradebook.trials:
             if verdict := gradebook.human.get(trial.key, trial.verdict):
                 self._verdicts[trial.scenario][trial.contestant, trial.repeat] = verdict
+                self.foreseen[trial.contestant][trial.scenario] = VALUE[verdict]
             if (
                 trial.verdict
                 and trial not in partly
@@ -122,13 +125,13 @@ class Run:
             for turn, position in enumerate(positions)
             if any(self._owes(position, *one) for one in self._tries(id))
         ]
-        if entries and await self._may_buy_ahead():
+        if entries and await self.may_buy_ahead():
             self._ahead.want((position, id) for _turn, position, id in sorted(entries))
 
     def stop_buying_ahead(self) -> None:
         self._ahead.withdraw()
 
-    async def _may_buy_ahead(self) -> bool:
+    async def may_buy_ahead(self) -> bool:
         """Only if the budget covers the job at its dearest, when nobody leaves early. Then what
         is bought for one who does leave cannot be missed later."""
         ledger, models = self.context.ledger, self.context.gateway.models
@@ -244,6 +247,8 @@ class Run:
         context, stored = self.context, self._stored(position)
         play = Play(context, self.scenarios, self._graders, position, group, owed, stored, record)
         await play.run()
+        for (id, _repeat), verdict in play.verdicts.items():
+            self.foreseen[id][position] = VALUE[verdict]
         return play
 
     def _tries(self, id: str) -> list[Try]:

@@ -21,6 +21,7 @@ _PATHS = {
     "name": "name",
     "theme": "theme",
     "strategy": "strategy",
+    "thrifty": "thrifty",
     "repeats": "repeats",
     "reuse": "reuse",
     "budgetUsd": "budgetUsd",

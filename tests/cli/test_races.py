@@ -1,6 +1,7 @@
 """Races that meet a stall, change their leader, or get a newcomer."""
 
 import json
+import random
 from pathlib import Path
 
 import pytest
@@ -14,10 +15,10 @@ def race(arena, provider, writes, monkeypatch):
     monkeypatch.setenv("OPENROUTER_API_KEY", provider.key)
 
     def run(count, flags="", **right):
-        met = {}
+        order = [f"Capital {n}?" for n in random.Random("Capitals").sample(range(count), count)]
 
         def answer(request):
-            place = met.setdefault(request.user, len(met)) if "Capital" in request.user else 0
+            place = order.index(request.user) if request.user in order else 0
             return "Paris" if place in right.get(request.slug, range(count)) else "Rome"
 
         writes("answer", answer)
@@ -25,7 +26,7 @@ def race(arena, provider, writes, monkeypatch):
             json.dumps([{"question": f"Capital {n}?"} for n in range(count)])
         )
         models = ",".join(f"sim/{name}" for name in right)
-        cast = f"--scenarios cases.json --models {models} --check equals:Paris"
+        cast = f"--theme Capitals --scenarios cases.json --models {models} --check equals:Paris"
         return arena(f"compare {cast} --strategy race --budget 5 --json {flags}").data
 
     return run
@@ -57,7 +58,7 @@ def test_one_dropped_by_an_early_leader_goes_on_until_the_last_leader_beats_it(r
 def test_a_newcomers_price_includes_the_scenarios_that_the_leader_must_now_meet(
     arena, race, provider
 ):
-    id = race(24, premium=range(24), tiny=())["runId"]
+    id = race(24, "--thrifty", premium=range(24), tiny=())["runId"]
     cast = "compare --scenarios cases.json --check equals:Paris --dry-run --json --models"
     alone = {
         name: arena(cast, f"sim/{name}").data["estimate"]["point"] for name in ("premium", "m20")

@@ -129,7 +129,7 @@ def test_a_failed_check_needs_no_judge_and_checks_alone_can_judge(provider):
 
 
 def test_a_race_drops_the_beaten_and_stops_when_decided():
-    report = results.run(finished(config(strategy="race", stages=200)).id)
+    report = results.run(finished(config(strategy="race", thrifty=True, stages=200)).id)
     left = report.results.gradebook.left_after
     assert report.decision.winner == "demo/premium"
     assert 10 <= left["demo/tiny"] <= left["demo/balanced"] < 100

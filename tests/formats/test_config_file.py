@@ -45,6 +45,7 @@ EVERYTHING = {
     **PLAIN,
     "mode": "training",
     "strategy": "race",
+    "thrifty": True,
     "scenarioBrief": "brief",
     "scenarioKind": "script",
     "likeGiven": True,

@@ -67,13 +67,18 @@ Parts = tuple[list[Contestant], Standard, Comparison | Training]
 
 def _of_models(config: ConfigFields) -> Parts:
     standard = _standard(config, references=not config.competitor_model_ids, finals=True)
-    return _models(config), standard, Comparison(raced=config.strategy == "race")
+    return _models(config), standard, _comparison(config)
 
 
 def _of_prompts(config: ConfigFields) -> Parts:
     rewriting = _rewriting(config, DEFAULT_TECHNIQUES)
-    strategy = Comparison(config.strategy == "race", rewriting if rewriting.techniques else None)
+    strategy = _comparison(config, rewriting if rewriting.techniques else None)
     return _prompts(config, rewriting), _standard(config, references=True, finals=True), strategy
+
+
+def _comparison(config: ConfigFields, rewriting: Rewriting | None = None) -> Comparison:
+    raced = config.strategy == "race"
+    return Comparison(raced, rewriting, thrifty=raced and config.thrifty)
 
 
 def _of_training(config: ConfigFields) -> Parts:
@@ -85,6 +90,7 @@ def _of_training(config: ConfigFields) -> Parts:
         holdout_ratio=config.holdout_ratio,
         patience=config.patience,
         reads_failures=config.feedback_driven,
+        thrifty=config.thrifty,
     )
     # Its verdicts must stand alone, to be carried from one round to the next.
     standard = _standard(config, references=True, finals=False, listwise=False)

@@ -43,6 +43,7 @@ class ConfigFields(Model):
     theme: Filled
     stages: int = Field(ge=1, le=MAX_SCENARIOS)
     strategy: Literal["full", "race"] = "full"
+    thrifty: bool = False  # a race or a training waits at each look, and buys nothing ahead
     repeats: int = Field(default=1, ge=1, le=MAX_REPEATS)  # how often each scenario is asked
     reuse: bool = True  # references, verdicts and the current contestant's answers of earlier runs
 

@@ -52,6 +52,8 @@ def _unused(config: RunConfig) -> Iterator[tuple[tuple[str, ...], str]]:
     experiment = config.experiment
     if not any(one.repeats for one in experiment.tested):
         yield ("repeats",), _("recorded answers cannot be asked again")
+    if config.mode != "training" and config.strategy != "race":
+        yield ("thrifty",), _("this is not a race")
     if not config.current:
         yield ("margin",), _("no contestant is marked as the current one")
     if not experiment.tested_models:
