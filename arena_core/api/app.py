@@ -19,6 +19,7 @@ from arena_core.api import (
     sign_in,
     standards,
     suites,
+    teaching,
     writings,
 )
 from arena_core.api.limit import limit_bodies
@@ -52,6 +53,7 @@ api.include_router(jobs.router, prefix=PREFIX)
 api.include_router(judge_tests.router, prefix=PREFIX)
 api.include_router(standards.router, prefix=PREFIX)
 api.include_router(suites.router, prefix=PREFIX)
+api.include_router(teaching.router, prefix=PREFIX)
 api.include_router(writings.router, prefix=PREFIX)
 api.include_router(prompts.router)
 api.include_router(sign_in.router)

@@ -36,6 +36,7 @@ COMMANDS = {
     "prompts": ("prompts:prompts", N_("Keep, try and export the team's prompts.")),
     "scenarios": ("scenarios:scenarios", N_("Preview scenario files, and keep them as sets.")),
     "standards": ("standards:standards", N_("Keep house rules and criteria under a name.")),
+    "labels": ("teaching:labels", N_("Label answers in a sheet, and teach the judge.")),
     "sql": ("sql:sql", N_("Query the results with read-only SQL.")),
     "models": ("models:models", N_("Find models, with prices and think levels.")),
     "endpoints": ("endpoints:endpoints", N_("Add and test your own bots and providers.")),

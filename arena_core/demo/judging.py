@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import TypeVar
 
-from arena_core.demo import criteria, hidden, phrases, reading, talking, world
+from arena_core.demo import criteria, hidden, phrases, reading, talking, teaching, world
 from arena_core.demo.request import Request
 from arena_core.domain.verdict import VALUE, Verdict
 
@@ -69,7 +69,8 @@ def _latent(request: Request, answer: str) -> float:
 
 
 def _grade(request: Request, answer: str) -> Verdict:
-    return _perhaps_mistaken(request, world.verdict_of(_latent(request, answer)), VALUE)
+    fair = teaching.ruled(request, answer) or world.verdict_of(_latent(request, answer))
+    return _perhaps_mistaken(request, fair, VALUE)
 
 
 def _perhaps_mistaken(request: Request, fair: T, outcomes: Iterable[T]) -> T:

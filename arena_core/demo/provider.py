@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from arena_core.demo import criteria, judging, learning, talking, writing
+from arena_core.demo import criteria, judging, learning, talking, teaching, writing
 from arena_core.demo.caching import Caches, check_markers
 from arena_core.demo.messages import SIGNATURE
 from arena_core.demo.models import CHARS_PER_TOKEN, MODELS, PROVIDER_NAME, catalogue_rows
@@ -44,6 +44,7 @@ _JOBS: dict[str, tuple[Role, Callable[[Request], str], int]] = {
     "rewrite": ("rewriter", writing.rewrite, 250),
     "draft": ("rewriter", writing.draft, 250),
     "standard": ("rewriter", criteria.drafted, 250),
+    "guidance": ("rewriter", teaching.drafted, 150),
     "promptfoo": ("judge", judging.promptfoo, 50),
     "inspect": ("judge", judging.inspect, 50),
     "gepa": ("rewriter", learning.gepa, 250),

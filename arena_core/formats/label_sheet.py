@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from arena_core.domain.limits import MAX_SCENARIOS
 from arena_core.domain.text import excerpt, plain_words
-from arena_core.domain.verdict import LABEL, Verdict
+from arena_core.domain.verdict import LABEL, MEANING, Verdict
 from arena_core.errors import InvalidInput
 from arena_core.formats.scenarios.cell_text import cell_text
 from arena_core.formats.scenarios.delimited import stream_rows
@@ -94,6 +94,10 @@ def write(rows: Sequence[Blank]) -> bytes:
                 sheet.write_string(n, column, excel_text(getattr(row, name)), text)
         choices = {"validate": "list", "source": [_(label) for label in LABEL.values()]}
         sheet.data_validation(1, len(used), len(rows), len(used), choices)
+        legend = book.add_worksheet(_("Verdicts"))
+        legend.set_column(0, 0, 18)
+        for n, (verdict, meaning) in enumerate(MEANING.items()):
+            legend.write_row(n, 0, [_(LABEL[verdict]), _(meaning)])
     return file.getvalue()
 
 

@@ -11,12 +11,14 @@ from arena_core.mcp.prompts import PromptTools
 from arena_core.mcp.reading import ReadingTools
 from arena_core.mcp.runs import RunTools
 from arena_core.mcp.suites import SuiteTools
+from arena_core.mcp.teaching import TeachingTools
 from arena_core.mcp.writing import WritingTools
 
 _SUBJECTS = (
     ModelTools,
     RunTools,
     GradingTools,
+    TeachingTools,
     SuiteTools,
     WritingTools,
     PromptTools,

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 
 from arena_core.domain.contestant import Level
 from arena_core.domain.prompt import Prompt
@@ -27,16 +28,19 @@ from arena_core.services import (
     jobs,
     judge_tests,
     key_file,
+    labels,
     planning,
     preflight,
     prompts,
     regrading,
     runs,
     standards,
+    teaching,
 )
 from arena_core.services.endpoints import Exchange, Listed
 from arena_core.services.jobs import Job
 from arena_core.services.planning import Plan, Priced
+from arena_core.services.teaching import Taught
 from arena_core.workspace import Workspace
 
 
@@ -205,12 +209,42 @@ class Arena:
         """Whether a judge catches planted errors. `area` is an LGPD area."""
         with self._workspace.active():
             test = judge_tests.wanted(model, level, language, area)
-            plan = _cleared(judge_tests.plan(test, self._key()).allowing(budget_usd), no_budget)
-            job = judge_tests.start(plan)
-            job = self._progress.follow(job, [*plan.warnings, *caps.notices(job)])
-            if error := jobs.error_of(job):
-                raise error
-            return judge_tests.get(job.id)
+            plan = judge_tests.plan(test, self._key()).allowing(budget_usd)
+            return judge_tests.get(self._carry_out(plan, no_budget, judge_tests.start).id)
+
+    def label_sheet(self, id: str, rows: int = labels.SHEET_ROWS) -> bytes:
+        """A blind workbook of a run's answers, for people to label."""
+        with self._workspace.active():
+            return labels.sheet(id, rows)
+
+    def import_labels(
+        self, id: str, file: str | os.PathLike[str], blind: bool = False
+    ) -> labels.Imported:
+        """From an XLSX or CSV file. With `blind`, rows with no answer code measure too."""
+        with self._workspace.active():
+            imported = labels.import_sheet(id, Path(file).read_bytes(), blind)
+            self._progress.tell(imported.notices)
+            return imported
+
+    def teach(
+        self,
+        id: str,
+        lesson: Mapping[str, object] | None = None,
+        budget_usd: float | None = None,
+        *,
+        no_budget: bool = False,
+    ) -> Taught:
+        """Try guidance or judgeModelIds on a run's labels. With neither, guidance is drafted."""
+        with self._workspace.active():
+            offer = teaching.offer_sent(id, dict(lesson or {}), self._key())
+            plan = offer.plan.allowing(budget_usd)
+            job = self._carry_out(plan, no_budget or offer.no_budget, offer.start)
+            return teaching.get(id, job.id)
+
+    def keep(self, taught: Taught, standard: str, replace: bool = False) -> None:
+        """Save a recommended lesson in the standard of this name."""
+        with self._workspace.active():
+            teaching.save(taught, standard, replace=replace)
 
     def result(self, id: str) -> Result:
         """An earlier run or training, by its id or the start of it."""
@@ -246,6 +280,19 @@ class Arena:
     ) -> Result:
         plan = _cleared(plan, no_budget)
         return self._await(start(plan), plan.warnings)
+
+    def _carry_out(
+        self,
+        plan: Priced[planning.Config],
+        no_budget: bool,
+        start: Callable[[Priced[planning.Config]], Job],
+    ) -> Job:
+        """For a job that is not a run."""
+        job = start(plan := _cleared(plan, no_budget))
+        job = self._progress.follow(job, [*plan.warnings, *caps.notices(job)])
+        if error := jobs.error_of(job):
+            raise error
+        return job
 
     def _await(self, job: Job, warnings: list[str]) -> Result:
         notices = [*warnings, *caps.notices(job)]

@@ -80,9 +80,10 @@ def start(
             job = jobs.reopened(db, resumed)
         else:
             stored.add(db, job := JobRow(id=id, kind=kind, planned_scenarios=scenarios))
+            db.add(JobInputRow(job_id=id, salt=salt))
             db.add(errands.link(run.id, id, about))
         job.budget_usd, job.simulated = errand.budget_usd, plan.simulated
-        db.merge(JobInputRow(job_id=id, salt=salt, config=errand.wire()))
+        db.get_one(JobInputRow, id).config = errand.wire()
         return job
 
     return jobs.launch(id, store, gateway, work, expected_usd=plan.estimate.suggested_budget)

@@ -4,19 +4,20 @@ from typing import cast
 
 import streamlit as st
 
-from arena_core.domain.verdict import LABEL, Verdict
+from arena_core.domain.verdict import LABEL, MEANING, Verdict
 from arena_core.i18n import _, ngettext, number
 from arena_core.person import NOBODY
 from arena_core.scoring.calibration import ENOUGH_LABELS, GOOD_LABELS, Agreement, Swaps
 from arena_core.services import review
 from arena_core.services.jobs import Job
-from arena_core.ui import chat, drafts
+from arena_core.ui import chat, drafts, judge_test, label_sheet, teaching
 from arena_core.ui.guard import guarded
 from arena_core.ui.table import NOTHING, Column, percent, signed, table
 from arena_core.ui.text import plain, verbatim
 
 _ICONS = {"resolve": "check_circle", "parcial": "contrast", "nao": "cancel"}
 _GOOD_KAPPA, _POOR_KAPPA = 0.6, 0.4
+_LAST_LABEL = "last label of "
 _TALL_CHARS, _TALL_PIXELS = 900, 260
 
 
@@ -49,7 +50,7 @@ def review_control(trial: review.TrialId) -> None:
             list(labels),
             index=list(labels).index(said) if said else None,
             format_func=labels.__getitem__,
-            horizontal=True,
+            captions=[_(MEANING[verdict]) for verdict in labels],
             key=f"{form}_verdict",
             help=_("The judge's verdict is kept, and results can be seen with either."),
         )
@@ -66,6 +67,7 @@ def review_control(trial: review.TrialId) -> None:
 
 
 def calibration(job: Job) -> None:
+    judge_test.of_run(job)
     found = review.calibration(job.id)
     labelled = found.agreement.labels if found.agreement else 0
     if not labelled and not found.next:
@@ -79,7 +81,8 @@ def calibration(job: Job) -> None:
     )
     _progress(labelled, found.unlabelled)
     if found.next:
-        _queue(found.next)
+        _queue(job, found.next)
+    _undo(job)
     if found.by_person:
         # Closed while labelling begins: a table that moves would give the judge's verdicts away.
         ready = labelled >= ENOUGH_LABELS or not found.next
@@ -87,6 +90,9 @@ def calibration(job: Job) -> None:
             if found.agreement:
                 _agreement(found.agreement)
             _people(found)
+    if job.kind == "run":
+        label_sheet.show(job, found.unlabelled)
+        teaching.show(job)
     _swaps(found.swaps)
 
 
@@ -109,7 +115,26 @@ def _progress(labelled: int, unlabelled: int) -> None:
         )
 
 
-def _queue(draw: review.Draw) -> None:
+@guarded()
+def _label(job_id: str, trial: review.TrialId, verdict: Verdict) -> None:
+    review.label(trial, verdict)
+    st.session_state[_LAST_LABEL + job_id] = trial, verdict
+
+
+def _undo(job: Job) -> None:
+    trial, verdict = st.session_state.get(_LAST_LABEL + job.id, (None, None))
+    if trial and review.can_undo(trial):
+        st.button(
+            _("Undo my last label: {verdict}", verdict=_(LABEL[verdict])),
+            icon=":material/undo:",
+            type="tertiary",
+            key="undo label",
+            on_click=guarded()(review.undo_label),
+            args=(trial,),
+        )
+
+
+def _queue(job: Job, draw: review.Draw) -> None:
     scenario = draw.scenario
     variables = "\n".join(f"{name}: {text}" for name, text in (scenario.vars or {}).items())
     with st.container(border=True):
@@ -139,9 +164,11 @@ def _queue(draw: review.Draw) -> None:
                     # Its own key, so that a double click cannot label the next answer unseen.
                     key=f"label_{verdict}_{hash(draw.trial)}",
                     icon=f":material/{_ICONS[verdict]}:",
-                    on_click=guarded()(review.label),
-                    args=(draw.trial, verdict),
+                    on_click=_label,
+                    args=(job.id, draw.trial, verdict),
                 )
+        meanings = (f"**{_(LABEL[verdict])}**: {_(text)}" for verdict, text in MEANING.items())
+        answered.caption("  \n".join(meanings))
 
 
 def _reading(found: Agreement) -> str:
@@ -152,7 +179,7 @@ def _reading(found: Agreement) -> str:
     if found.interval[0] >= _GOOD_KAPPA:
         return _("The judge grades much as you do.")
     if found.interval[1] < _POOR_KAPPA:
-        return _("The judge does not follow your grading. Improve the rubric or try another judge.")
+        return _("The judge does not follow your grading. Teach it below, or try another.")
     return _("The judge is not shown to grade as you do. Label more, and read where you differ.")
 
 

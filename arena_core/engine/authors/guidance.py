@@ -16,18 +16,18 @@ from arena_core.privacy.known import Known
 
 MOST_RULES = 6
 RULE_CHARS = 300
-_MOST_DIFFERING, _MOST_AGREEING = 24, 6
+_MOST_OF_A_KIND = 24  # disagreements, and agreements
 _CASE_CHARS, _NOTE_CHARS = 2500, 600
 _WRITTEN_TOKENS = spread(40, 150, 450)
 TYPICAL = "x" * 600  # stands for a draft, in a price
 
 
 def ask(experiment: Experiment, model: str, labels: Sequence[Label]) -> Ask:
-    """`labels` are those of the teaching side. A few agreements show where a rule must stop."""
+    """`labels` are those of the teaching side. Agreements show where a rule must stop."""
     wording = experiment.wording
     ordered = sorted(labels, key=lambda one: not one.note)
-    differing = [one for one in ordered if one.differs][:_MOST_DIFFERING]
-    agreeing = [one for one in ordered if not one.differs][: min(_MOST_AGREEING, len(differing))]
+    differing = [one for one in ordered if one.differs][:_MOST_OF_A_KIND]
+    agreeing = [one for one in ordered if not one.differs][:_MOST_OF_A_KIND]
     language = language_in(" ".join(one.scenario.question for one in differing))
     shown = join(
         fence("house-rules", experiment.standard.house_rules),
