@@ -2,8 +2,8 @@
 
 uv run python -m benchmarks.caching [SEEDS [SCENARIOS]]
 
-The models are the same but for their cache. "Sent as they come" is a plain client, as promptfoo
-is unless told otherwise: it sends the same requests, 400 at once, with no marker, session or wait.
+The models are the same but for their cache. "Sent as they come" is the bill for the same requests
+from a plain client: 400 at once, with no marker, session or wait.
 """
 
 import asyncio

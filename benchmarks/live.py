@@ -10,6 +10,7 @@ import argparse
 import asyncio
 import math
 import os
+import secrets
 import subprocess
 import sys
 import time
@@ -25,19 +26,23 @@ from arena_core.engine import runner
 from arena_core.errors import ArenaError, KeyRefused
 from arena_core.formats.config import RunConfig
 from arena_core.formats.snippets import Language
+from arena_core.gateway.catalogue import is_remote
 from arena_core.gateway.gateway import Gateway, Policy, Request
 from arena_core.services import choosing, jobs, models, planning, playground, prompts, results, runs
 from arena_core.settings import settings
 from benchmarks.harness import scratch
 
-RUN_USD, PROBE_USD, PROBES = 0.05, 0.01, 12
-MOST_USD = 2 * RUN_USD + PROBES * PROBE_USD
+RUN_USD, CACHE_USD, PROBE_USD, PROBES = 0.05, 0.1, 0.01, 12
+MOST_USD = 2 * RUN_USD + 2 * CACHE_USD + PROBES * PROBE_USD
 CHEAP = PriceCap(prompt=0.5, completion=2.0)  # per million tokens
 HEALTH = Compliance(area="saude")
 SCENARIOS = 3
 USAGE_POLLS, POLL_SECONDS = 20, 3  # a key's usage may lag behind its calls
 INVENTED_KEY = "sk-or-v1-" + "f" * 64
 QUESTION, MAX_TOKENS = "In three sentences, how do I prepare for a blood test?", 200
+# Over 4,096 tokens, the longest minimum of any cache.
+MANUAL = "\n".join(f"Rule {n}: read the doctor's order before you book." for n in range(400))
+SHARERS = 4
 TOOL = {
     "name": "find_order",
     "description": "Gives the status of an order",
@@ -118,6 +123,12 @@ class Live:
         scores = {entry.contestant.id: entry.score for entry in report.results.leaderboard}
         return list(scores.values()) == [100] * len(able), f"scores: {scores}"
 
+    def marked_cache(self) -> Finding:
+        return self._cache("anthropic/", marked=True)
+
+    def automatic_cache(self) -> Finding:
+        return self._cache("openai/", marked=False)
+
     def max_price(self) -> Finding:
         """The other calls carry a cap that fits; this one carries a cap that nobody meets."""
         reply, _pieces = self._probe(self.cast.contestants[0], max_price=1e-6)
@@ -178,6 +189,40 @@ class Live:
             if done.returncode or not done.stdout.strip():
                 return False, f"{language}: {done.stderr.strip()[-200:]}"
         return True, f"{model} answered Python and curl"
+
+    def _cache(self, maker: str, *, marked: bool) -> Finding:
+        """Calls that follow the first one's first token reach its endpoint and read its prompt,
+        and the price that is worked out for each answer is the catalogue's."""
+        able = [
+            one
+            for one in models.catalogue(self.key).models.values()
+            if is_remote(one.id) and one.caches and one.charges_for_cache_writes == marked
+        ]
+        able.sort(key=lambda one: (not one.id.startswith(maker), one.must_think, one.prompt_price))
+        if not able:
+            return None, "no model has such a cache"
+        config = {
+            "theme": "A clinic",
+            "stages": 1,
+            "customStages": [{"question": f"Say OK to rule {n}."} for n in range(SHARERS)],
+            "competitorModelIds": [able[0].id],
+            "basePrompt": f"Edition {secrets.token_hex(4)}, which no cache holds yet.\n{MANUAL}",
+            "checks": ["contains:OK"],
+            "reasoning": {"competitor": "off"},
+            "maxOutputTokens": 50,
+            "budgetUsd": CACHE_USD,
+        }
+        spent = self._run(RunConfig.parse(config)).costs
+        if not (cache := spent.cache):
+            return False, f"{able[0].id} cached nothing"
+        answers = spent.by_role["competitor"]
+        readers = round(cache.read_tokens / (answers.tokens_in / answers.calls))
+        each = able[0].cost(answers.tokens_in / answers.calls, answers.tokens_out / answers.calls)
+        price, listed = spent.total_usd + cache.saved_usd, each * answers.calls
+        return readers == SHARERS - 1 and math.isclose(price, listed, rel_tol=0.15), (
+            f"{able[0].id}: {readers} of {SHARERS - 1} later calls read it. "
+            f"Billed US$ {spent.total_usd:.5f}; uncached {price:.5f}, listed {listed:.5f}"
+        )
 
     def _run(self, config: RunConfig) -> results.RunReport:
         report = results.run(jobs.wait(runs.start(planning.plan(config, self.key)).id).id)
@@ -275,11 +320,12 @@ def main(args: list[str] | None = None) -> int:
         if not (_passes(live.key_check) and _passes(live.catalogue)):
             return 1
         paid = (live.streaming, live.structured_verdicts, live.tool_calls)
+        cached = (live.marked_cache, live.automatic_cache)
         routed = (live.max_price, live.zero_retention)
         refusals = (live.refused_key, live.no_credit)
         # What the last two cost is never reported, so they come after the bill is compared.
         rest = (live.suggested_models, live.billed_cost, live.cancelled_call, live.snippets)
-        passed = [_passes(check) for check in (*paid, *routed, *refusals, *rest)]
+        passed = [_passes(check) for check in (*paid, *cached, *routed, *refusals, *rest)]
     return 0 if all(passed) else 1
 
 

@@ -22,7 +22,7 @@ def test_a_provider_that_keeps_its_contract_passes_within_the_cap(provider, caps
     monkeypatch.setenv("OPENROUTER_SPENT_KEY", "spent")
     provider.set(pace=0.01, spent_key="spent")
     assert live.main(["--spend"]) == 0
-    assert capsys.readouterr().out.count("\npass ") == 13
+    assert capsys.readouterr().out.count("\npass ") == 15
     assert 0 < provider.stats()["cost_usd"] < live.MOST_USD
     assert provider.requests[-1]["provider"]["zdr"] is True
 
@@ -31,4 +31,4 @@ def test_a_provider_that_serves_nothing_fails_every_paid_check(provider, capsys)
     provider.set(credit_calls=0)
     assert live.main(["--spend"]) == 1
     said = capsys.readouterr().out
-    assert (said.count("\nFAIL "), said.count("\nskip ")) == (9, 1)
+    assert (said.count("\nFAIL "), said.count("\nskip ")) == (11, 1)

@@ -7,9 +7,9 @@ a session sticks from that same moment.
 
 import hashlib
 import json
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from time import monotonic
 from typing import Any
 
 from arena_core.demo.models import CHARS_PER_TOKEN, SimulatedModel
@@ -44,7 +44,7 @@ class Caches:
 
     def use(self, body: Json, model: SimulatedModel, begins_in: float) -> tuple[int, int]:
         """The tokens that this call reads from a cache, and those that it pays to write."""
-        now, messages = time.monotonic(), body["messages"]
+        now, messages = monotonic(), body["messages"]
         first_user = next(i for i, one in enumerate(messages) if one["role"] == "user")
         session = (body["model"], body.get("session_id") or json.dumps(messages[: first_user + 1]))
         stuck = self._live(session, now)

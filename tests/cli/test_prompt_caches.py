@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.demo_jobs import config, given
+from tests.demo_jobs import config, finished, given
 
 MANUAL = "\n".join(f"Regra {n}: confirme o pedido médico antes de agendar." for n in range(200))
 
@@ -100,4 +100,17 @@ def test_a_reused_answer_keeps_its_uncached_price(run, home):
     run("marker", **fields, reuse=True)
     second = run("marker", **fields, reuse=True)
     assert second["reusedByRole"]["competitor"] == 3 and "promptCache" not in second
+    assert prices_are_the_listed_ones(home)
+
+
+def test_a_resumed_conversation_keeps_its_uncached_price(arena, provider, monkeypatch, home):
+    monkeypatch.setenv("OPENROUTER_API_KEY", provider.key)
+    provider.set(credit_calls=2)
+    script = given(1, productContext=MANUAL, followUps=["E o preço?", "Obrigado."])
+    fields = {"competitorModelIds": ["sim/m80-marker"], "stages": 1, "budgetUsd": 5}
+    job = finished(config(prefix="sim", customStages=script, **fields), provider.key)
+    assert job.stopped_reason == "credit"
+    provider.set(credit_calls=None)
+    result = arena("runs resume --json", job.id).data
+    assert result["totalCostUsd"] == pytest.approx(provider.stats()["cost_usd"])
     assert prices_are_the_listed_ones(home)
