@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from arena_core.demo import criteria, judging, learning, talking, teaching, writing
+from arena_core.demo import criteria, explaining, judging, learning, talking, teaching, writing
 from arena_core.demo.caching import Caches, check_markers
 from arena_core.demo.messages import SIGNATURE
 from arena_core.demo.models import CHARS_PER_TOKEN, MODELS, PROVIDER_NAME, catalogue_rows
@@ -45,6 +45,9 @@ _JOBS: dict[str, tuple[Role, Callable[[Request], str], int]] = {
     "draft": ("rewriter", writing.draft, 250),
     "standard": ("rewriter", criteria.drafted, 250),
     "guidance": ("rewriter", teaching.drafted, 150),
+    "causes": ("rewriter", explaining.causes, 450),
+    "assign": ("rewriter", explaining.assign, 70),
+    "differences": ("rewriter", explaining.differences, 90),
     "promptfoo": ("judge", judging.promptfoo, 50),
     "inspect": ("judge", judging.inspect, 50),
     "gepa": ("rewriter", learning.gepa, 250),

@@ -67,12 +67,17 @@ def read(body: dict[str, Any]) -> Request:
         system=system,
         user=user,
         chars=sum(len(text) for _, text in messages) + (len(json.dumps(tools)) if tools else 0),
-        fenced=[] if job == "answer" else _FENCED.findall(user),
+        fenced=[] if job == "answer" else fenced_in(user),
         key=key,
         dice=Random(int(key, 16)),
         messages=body["messages"],
         tools=tools,
     )
+
+
+def fenced_in(text: str) -> list[tuple[str, str]]:
+    """Each outermost tag's name and text."""
+    return _FENCED.findall(text)
 
 
 @cache
