@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from arena_core.cli import output
 from arena_core.domain.call import ROLE_LABEL
+from arena_core.formats import estimates
 from arena_core.i18n import _, money
 from arena_core.services import jobs
 from arena_core.services.jobs import Job
@@ -27,6 +28,7 @@ def estimate(found: "Estimate") -> None:
     output.table((_("Step"), _("Cost")), rows, right=[1])
     output.say()
     output.say(price_range(found), bold=True)
+    output.say(estimates.rests_on(found.basis))
     output.say(_("A budget of {usd} should cover it.", usd=money(found.suggested_budget)))
     if unpriced := ", ".join(found.unpriced_model_ids):
         output.say(_("Not counted, for lack of a price: {models}.", models=unpriced), fg="yellow")

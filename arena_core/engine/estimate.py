@@ -1,13 +1,16 @@
-"""What a whole job will cost, before it starts."""
+"""The bill of a whole job, before it starts. `services/pricing.py` makes an estimate of it."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from pydantic import Field
+
 from arena_core.domain.base import Model
-from arena_core.domain.call import ROLES, Role
+from arena_core.domain.call import Role
 from arena_core.domain.contestant import Contestant
 from arena_core.domain.experiment import Comparison, Experiment, Generation, Rewriting, Training
+from arena_core.domain.usage import Basis, Line
 from arena_core.engine import material
 from arena_core.engine.authors import conversations
 from arena_core.engine.authors.prompts import Rewriter
@@ -39,7 +42,7 @@ _HOLDOUT_READ = spread(0, 1, 1)  # only if some rewrite was promoted
 _LIKELY_SHARE_OF_ROUNDS = 0.9
 _SECOND_LOOKS = spread(0, 0.15, 0.5)  # for each trial, from noise
 _BREAKS_CONFIRMED = spread(0, 0, 22)  # trials: two scenarios that really changed
-_WRITTEN_ONCE = ("datagen", "gabarito")
+WRITTEN_ONCE: tuple[Role, ...] = ("datagen", "gabarito")
 
 
 class Estimate(Model):
@@ -51,11 +54,13 @@ class Estimate(Model):
     unpriced_model_ids: list[str]
     assumptions: dict[str, int | float]
     reused_usd: float | None = None  # what reuse took off the likely figure
+    basis: Basis = Basis()
+    most: float = Field(0, exclude=True)  # the high figure, were history and reuse no guide
 
     @property
     def suggested_budget(self) -> float:
         """In whole cents."""
-        return max(_SMALLEST_BUDGET, math.ceil(100 * _BUDGET_MARGIN * self.high) / 100)
+        return max(_SMALLEST_BUDGET, math.ceil(100 * _BUDGET_MARGIN * self.most) / 100)
 
 
 def roles_by_model(experiment: Experiment) -> dict[str, Role]:
@@ -81,10 +86,9 @@ def roles_by_model(experiment: Experiment) -> dict[str, Role]:
     return roles
 
 
-def estimate(experiment: Experiment, models: Mapping[str, ModelInfo]) -> Estimate:
+def estimate(experiment: Experiment, models: Mapping[str, ModelInfo]) -> Bill:
     quotes, plan = Quotes(experiment, Prices(models)), experiment.strategy
-    bill = _training(quotes, plan) if isinstance(plan, Training) else _comparison(quotes, plan)
-    return _summary(experiment, models, bill)
+    return _training(quotes, plan) if isinstance(plan, Training) else _comparison(quotes, plan)
 
 
 def estimate_extension(
@@ -94,7 +98,7 @@ def estimate_extension(
     newcomers: Sequence[Contestant],
     more_scenarios: int,
     played: int,
-) -> Estimate:
+) -> Bill:
     """The `played` scenarios for the newcomers. For the whole field, more scenarios and those
     that the run ended without, as a race does."""
     prices, everyone, bill = Prices(models), [*field, *newcomers], Bill()
@@ -108,16 +112,16 @@ def estimate_extension(
     if newcomers:
         each = quotes.average(newcomers, finalists, graded_before=len(field))
         bill.add(_parts(each)[1], played)
-    return _summary(experiment, models, bill)
+    return bill
 
 
 def estimate_regrading(
     experiment: Experiment, models: Mapping[str, ModelInfo], field: Sequence[Contestant]
-) -> Estimate:
+) -> Bill:
     """Grading answers that are already there."""
     each = Quotes(experiment, Prices(models)).average(field, _finalists(experiment, len(field)))
     each = each.without(ANSWERING)
-    return _summary(experiment, models, each.times(experiment.scenario_count))
+    return each.times(experiment.scenario_count)
 
 
 def estimate_trials(
@@ -126,24 +130,19 @@ def estimate_trials(
     samples: int,
     answered: float = 0,
     graded: float = 0,
-) -> Estimate:
+) -> Bill:
     """So many samples of each scenario, of which these many already have an answer, or a grade."""
     once, trial = _parts(Quotes(experiment, Prices(models)).average(experiment.contestants))
     each = once.add(trial, samples - answered).add(trial.without(ANSWERING), answered - graded)
-    return _summary(experiment, models, each.times(experiment.scenario_count))
+    return each.times(experiment.scenario_count)
 
 
-def with_second_looks(
-    plain: Estimate, experiment: Experiment, models: Mapping[str, ModelInfo]
-) -> Estimate:
-    """And asking again where a scenario seems to have changed."""
+def second_looks(experiment: Experiment, models: Mapping[str, ModelInfo]) -> Bill:
+    """Asking again where a scenario seems to have changed."""
     once = [one.changed(repeats=None) for one in experiment.tested]
-    trial = _parts(Quotes(experiment, Prices(models)).average(once))[1]
+    trial = Quotes(experiment, Prices(models)).average(once).without(WRITTEN_ONCE)
     each = experiment.scenario_count * _SECOND_LOOKS + _BREAKS_CONFIRMED
-    more = trial.times(each * max(1, experiment.planned_contestants / len(once)))
-    low, point, high = map(float, more.total + spread(plain.low, plain.point, plain.high))
-    by_role = {role: plain.by_role[role] + float(more.get(role, NONE)[LIKELY]) for role in ROLES}
-    return plain.changed(low=low, point=point, high=high, by_role=by_role)
+    return trial.times(each * max(1, experiment.planned_contestants / len(once)))
 
 
 def scenario_price(
@@ -200,10 +199,7 @@ def _training(quotes: Quotes, plan: Training) -> Bill:
 
 def _parts(bill: Bill) -> tuple[Bill, Bill]:
     """What a scenario costs once, and what its trials cost."""
-    once, trials = Bill(), Bill()
-    for role, cost in bill.items():
-        (once if role in _WRITTEN_ONCE else trials)[role] = cost
-    return once, trials
+    return bill.only(WRITTEN_ONCE), bill.without(WRITTEN_ONCE)
 
 
 def _finalists(experiment: Experiment, contestants: int) -> int:
@@ -219,8 +215,8 @@ def _unwritten(rewriting: Rewriting) -> Contestant:
 
 def _growth(quotes: Quotes, rewriting: Rewriting) -> Bill:
     """What one answer costs more under a rewrite, which is longer than its parent."""
-    cost = quotes.prices.reading(rewriting.current.model_id, _PROMPT_GROWTH_TOKENS)
-    return Bill({"competitor": cost})
+    line = Line("competitor", rewriting.current.model_id, rewriting.current.reasoning_level)
+    return quotes.prices.reading(line, _PROMPT_GROWTH_TOKENS)
 
 
 def _rewrite(quotes: Quotes, rewriting: Rewriting, lessons: Range) -> Bill:
@@ -230,27 +226,17 @@ def _rewrite(quotes: Quotes, rewriting: Rewriting, lessons: Range) -> Bill:
     return quotes.prices.call(ask, writes, lessons).times(_REWRITE_TRIES)
 
 
-def _summary(experiment: Experiment, models: Mapping[str, ModelInfo], bill: Bill) -> Estimate:
-    low, point, high = map(float, bill.total)
+def assumptions(experiment: Experiment, bill: Bill) -> dict[str, int | float]:
     rounds = experiment.strategy.rounds if isinstance(experiment.strategy, Training) else 1
     sample = experiment.given[0] if experiment.given else TYPICAL
-    finalists = _finalists(experiment, experiment.planned_contestants) if "duel" in bill else 0
-    return Estimate(
-        low=low,
-        point=point,
-        high=high,
-        by_role={role: float(bill.get(role, NONE)[LIKELY]) for role in ROLES},
-        per_iteration=point / rounds,
-        unpriced_model_ids=[id for id, model in models.items() if not model.priced],
-        assumptions={
-            "ctxInTokens": round(len(sample.product_context) / CHARS_PER_TOKEN[LIKELY]),
-            "maxOutputTokens": experiment.limits.answer_cap(sample),
-            "stages": experiment.scenario_count,
-            "iterations": rounds,
-            "contestants": experiment.planned_contestants,
-            "judges": len(experiment.standard.judges),
-            "datagenBatches": experiment.to_generate,
-            "duelPairs": math.comb(finalists, 2),
-            "lowFactor": round(low / high, 2) if high else 1,
-        },
-    )
+    finalists = _finalists(experiment, experiment.planned_contestants)
+    return {
+        "ctxInTokens": round(len(sample.product_context) / CHARS_PER_TOKEN[LIKELY]),
+        "maxOutputTokens": experiment.limits.answer_cap(sample),
+        "stages": experiment.scenario_count,
+        "iterations": rounds,
+        "contestants": experiment.planned_contestants,
+        "judges": len(experiment.standard.judges),
+        "datagenBatches": experiment.to_generate,
+        "duelPairs": math.comb(finalists, 2) if "duel" in bill.roles else 0,
+    }

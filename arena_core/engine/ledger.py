@@ -20,6 +20,7 @@ from arena_core.engine.attempts import Attempts
 from arena_core.engine.budget import Budget, CallGroup, Stop
 from arena_core.engine.replies import Unreadable
 from arena_core.engine.reuse import Found, Reuse
+from arena_core.engine.tally import Tally
 from arena_core.errors import StorageError
 from arena_core.gateway.gateway import Gateway, Request
 from arena_core.gateway.retries import with_more_room, with_retries
@@ -28,6 +29,7 @@ from arena_core.store.calls import ABANDONED, NOT_SENT, PROBE
 from arena_core.store.database import reading
 from arena_core.store.job_writer import Attempt, JobWriter
 from arena_core.store.tables import CallRow
+from arena_core.store.usage import USED
 from arena_core.store.writer import Writer
 
 Reader = Callable[[str], object]  # raises Unreadable for a reply that must be asked for again
@@ -66,6 +68,7 @@ class Ledger:
         with reading() as db:
             self.budget = Budget(job.budget_usd, costs.committed(db, job.id))
             self.billed = costs.billed(db, job)
+            self.tally = Tally(gateway.models, USED.of(db, job.id) or ())
             for row in calls.in_brief(db, job.id):
                 self._seq, key = row.seq, row.key
                 usd = row.cost_usd + row.saved_usd
@@ -210,6 +213,8 @@ class Ledger:
             attempt = Attempt(self._seq, group.run_id, key, ask.role, ask.model, worst)
             self._rows.sent(attempt)
             self.in_flight += 1
+            if tallied := not key.startswith(PROBE):
+                self.tally.sent(ask)
             reply = Reply(failure=Failure("unavailable", NOT_SENT))
             try:
                 await self.commit()
@@ -219,6 +224,8 @@ class Ledger:
                 reply = self._checked(request, reply, read)
             finally:
                 self._settle(attempt, reply, group)
+                if tallied:
+                    self.tally.settled(ask, reply)
         await self.commit()
         return attempt, reply
 

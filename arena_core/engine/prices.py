@@ -1,4 +1,6 @@
-"""What a call costs, as a low, a likely and a high figure, from its real request."""
+"""What a call costs, as a low, a likely and a high figure, from its real request.
+
+These figures owe nothing to earlier jobs: `engine/history.py` narrows them afterwards."""
 
 from collections.abc import Collection, Mapping
 
@@ -6,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena_core.domain.call import Ask, Role
+from arena_core.domain.usage import Line
+from arena_core.engine.tally import USUAL_CHARS_PER_TOKEN
 from arena_core.gateway.catalogue import ModelInfo
 
 Range = NDArray[np.float64]
@@ -16,31 +20,58 @@ def spread(low: float, likely: float, high: float) -> Range:
     return np.array([low, likely, high], dtype=float)
 
 
-NONE = spread(0, 0, 0)
-CHARS_PER_TOKEN = spread(4.8, 3.9, 3.0)
+NONE, ONE = spread(0, 0, 0), spread(1, 1, 1)
+CHARS_PER_TOKEN = spread(4.8, USUAL_CHARS_PER_TOKEN, 3.0)
 # Tokens that a model typically writes.
 ANSWER_TOKENS = spread(40, 250, 1000)
 REFERENCE_TOKENS = spread(40, 200, 450)
 VERDICT_TOKENS = spread(20, 55, 130)
 ANSWERING: tuple[Role, ...] = ("competitor", "customer")  # what a stored transcript has paid
 _THINKING_SHARE = spread(0, 0.1, 0.3)  # of the allowance
+_CACHED_FROM = 1024  # tokens: providers cache no shorter request
+
+# A line's usage has a Range in each of these rows, summed over its calls.
+Usage = NDArray[np.float64]
+_ROWS = range(9)
+(
+    CALLS,
+    CHARS,
+    WRITTEN,  # visible tokens, if no cap cuts them
+    ROOM,  # the most that a cap lets through
+    THOUGHT,
+    READING_USD,
+    FEES_USD,
+    CACHED_USD,  # the likely price, were the request read from a cache, or written to one
+    USD,
+) = _ROWS
 
 
-class Bill(dict[Role, Range]):
-    def add(self, other: Mapping[Role, Range], times: float | Range = 1) -> "Bill":
-        for role, cost in other.items():
-            self[role] = self.get(role, NONE) + cost * times
+class Bill(dict[Line, Usage]):
+    def add(self, other: "Bill", times: float | Range = 1) -> "Bill":
+        for line, usage in other.items():
+            self[line] = self.get(line, 0) + usage * times
         return self
 
     def times(self, count: float | Range) -> "Bill":
         return Bill().add(self, count)
 
+    def less(self, other: "Bill") -> "Bill":
+        left = {line: (usage - other.get(line, 0)).clip(min=0) for line, usage in self.items()}
+        return Bill({line: np.maximum.accumulate(usage, axis=1) for line, usage in left.items()})
+
+    def only(self, roles: Collection[Role]) -> "Bill":
+        return Bill({line: usage for line, usage in self.items() if line.role in roles})
+
     def without(self, roles: Collection[Role]) -> "Bill":
-        return Bill({role: cost for role, cost in self.items() if role not in roles})
+        return self.only(self.roles.difference(roles))
+
+    @property
+    def roles(self) -> set[Role]:
+        return {line.role for line in self}
 
     @property
     def total(self) -> Range:
-        return sum(self.values(), NONE)
+        return sum((usage[USD] for usage in self.values()), NONE)
 
 
 class Prices:
@@ -49,11 +80,35 @@ class Prices:
 
     def call(self, ask: Ask, writes: Range, also_reads: Range = NONE) -> Bill:
         """`also_reads` is the tokens of the parts of the request that are yet to be written."""
-        model = self._models[ask.model]
-        tokens_in = len(ask.text) / CHARS_PER_TOKEN + also_reads
-        thinking = _THINKING_SHARE * model.thinking_allowance(ask.level)
-        tokens_out = np.minimum(writes, ask.max_tokens) + thinking
-        return Bill({ask.role: spread(*map(model.cost, tokens_in, tokens_out))})
+        model, chars = self._models[ask.model], len(ask.text)
+        tokens_in = chars / CHARS_PER_TOKEN + also_reads
+        usage = np.zeros((len(_ROWS), 3))
+        usage[CALLS], usage[CHARS] = 1, chars + also_reads * USUAL_CHARS_PER_TOKEN
+        usage[WRITTEN], usage[ROOM] = writes, ask.grow_to or ask.max_tokens
+        usage[THOUGHT] = _THINKING_SHARE * model.thinking_allowance(ask.level)
+        tokens_out = np.minimum(writes, ask.max_tokens) + usage[THOUGHT]
+        listed = spread(*map(model.cost, tokens_in, tokens_out))
+        usage[FEES_USD] = model.cost(0, 0)
+        usage[READING_USD] = spread(*map(model.cost, tokens_in, NONE)) - usage[FEES_USD]
+        caching = _caching(model, tokens_in[LIKELY]) - 1
+        usage[CACHED_USD] = listed[LIKELY] + caching * usage[READING_USD, LIKELY]
+        usage[USD] = listed + caching * usage[READING_USD]
+        return Bill({Line(ask.role, ask.model, ask.level): usage})
 
-    def reading(self, model_id: str, tokens: Range) -> Range:
-        return tokens * self._models[model_id].prompt_price
+    def reading(self, line: Line, tokens: Range) -> Bill:
+        """What a call that is priced elsewhere costs more, for reading these too."""
+        usage = np.zeros((len(_ROWS), 3))
+        usage[CHARS] = tokens * USUAL_CHARS_PER_TOKEN
+        usage[READING_USD] = usage[USD] = tokens * self._models[line.model].prompt_price
+        usage[CACHED_USD] = usage[USD, LIKELY]
+        return Bill({line: usage})
+
+
+def _caching(model: ModelInfo, tokens: float) -> Range:
+    """What a provider's cache may make of the price of reading. No saving counts as likely."""
+    if tokens < _CACHED_FROM or not model.prompt_price:
+        return ONE
+    listed = model.highest_price(int(tokens), "prompt")
+    read = model.highest_price(int(tokens), "input_cache_read") or listed
+    written = model.highest_price(int(tokens), "prompt", "input_cache_write")
+    return spread(min(read, listed), listed, written) / listed

@@ -140,7 +140,8 @@ class Run:
         if ledger.budget.cap is None:
             return True
         if self._most_usd is None:
-            self._most_usd = (await asyncio.to_thread(estimate, self.experiment, models)).high
+            bill = await asyncio.to_thread(estimate, self.experiment, models)
+            self._most_usd = float(bill.total[HIGH])
         return self._most_usd * self._admission.ratio + ledger.largest <= ledger.budget.cap
 
     async def play_waves(

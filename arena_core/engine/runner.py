@@ -24,6 +24,7 @@ from arena_core.store import announcements as news
 from arena_core.store import owners, rescue, summaries
 from arena_core.store.database import reading
 from arena_core.store.tables import JobRow
+from arena_core.store.usage import USED
 from arena_core.workspace import workspace
 
 if TYPE_CHECKING:
@@ -148,12 +149,17 @@ async def _supervise(context: "Context", task: asyncio.Task[Stop | None]) -> Non
             context.show_streams()
             if ledger.billed != announced:
                 announced = ledger.billed
-                context.announce(news.Spent(spent_usd=announced))
+                _announce_spending(context)
             await ledger.commit()
         # What is left of a stopped job only waits to retry. Work may go on after a budget stop.
         idle = ledger.stopped and ledger.stopped.reason != "budget" and not ledger.in_flight
         if idle or time.monotonic() > give_up:
             task.cancel()
+
+
+def _announce_spending(context: "Context") -> None:
+    context.announce(news.Spent(spent_usd=context.ledger.billed))
+    context.note(USED, context.ledger.tally.lines)
 
 
 def _cancel_requested(job_id: str) -> bool:
@@ -163,7 +169,7 @@ def _cancel_requested(job_id: str) -> bool:
 
 async def _end(context: "Context", ended: Ending) -> None:
     job, writer = context.job, context.writer
-    context.announce(news.Spent(spent_usd=context.ledger.billed))
+    _announce_spending(context)
     if ended.stopped_reason == "budget":
         left = max(0, context.ledger.budget.left)
         stop, phase = context.ledger.stopped, ended.stopped_phase

@@ -11,6 +11,7 @@ from sqlmodel import Session
 from arena_core.domain.base import Model, Name
 from arena_core.domain.contestant import RECORDED, Contestant
 from arena_core.domain.scenario import Scenario
+from arena_core.domain.usage import EXTENDED, SAMPLED
 from arena_core.domain.wording import Wording, current_wording
 from arena_core.engine.estimate import estimate_trials
 from arena_core.errors import Conflict, InvalidInput, NotFound, Vetoed
@@ -139,8 +140,8 @@ def adding(name: str, run_id: str, position: int, key: str | None = None) -> Off
     gradable.require(config)
     plan = priced(suite.name, config, key)
     only = replace(plan.experiment, given=(scenarios[-1],))
-    price = estimate_trials(only, plan.gateway.models, samples_needed(len(scenarios)))
-    plan = replace(plan, estimate=price, spent_usd=spent, warnings=[])
+    bill = estimate_trials(only, plan.gateway.models, samples_needed(len(scenarios)))
+    plan = replace(planning.repriced(plan, bill, EXTENDED), spent_usd=spent, warnings=[])
     return Offer(plan, lambda cleared: runs.again(suite.baseline, cleared))
 
 
@@ -251,7 +252,7 @@ def _sampling(
     own = source.contestant.tries
     graded = [0, *range(own, samples)] if _graded_alike(source, config, wording, place) else []
     share = len(place) / config.scenario_count
-    price = estimate_trials(
+    bill = estimate_trials(
         plan.experiment,
         plan.gateway.models,
         samples,
@@ -272,7 +273,7 @@ def _sampling(
         title = _("{name}: baseline", name=name[:_NAME_CHARS])
         return runs.start(cleared, name=title, prompt=_library_version(source), fill=fill)
 
-    return Offer(replace(plan, estimate=price, warnings=said), start)
+    return Offer(replace(planning.repriced(plan, bill, SAMPLED), warnings=said), start)
 
 
 def _places(source: _Source, config: RunConfig) -> dict[int, int]:

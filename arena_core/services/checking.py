@@ -7,14 +7,14 @@ from sqlmodel import Session
 
 from arena_core.domain.base import Filled, Model, Name
 from arena_core.domain.contestant import RECORDED, is_model
-from arena_core.engine.estimate import with_second_looks
+from arena_core.domain.wording import current_wording
 from arena_core.errors import Conflict, InvalidInput
 from arena_core.formats.config import RunConfig, usage
 from arena_core.formats.suite_file import Pinned
 from arena_core.i18n import _
 from arena_core.scoring.changes import asks_needed
 from arena_core.scoring.decision import too_many_missing
-from arena_core.services import baselines, gradable, prompt_names, runs, suites
+from arena_core.services import baselines, gradable, planning, prompt_names, runs, suites
 from arena_core.services.jobs import Job
 from arena_core.services.planning import Plan
 from arena_core.services.suites import Suite
@@ -90,9 +90,10 @@ def _offer(pinned: Pinned, suite: Suite | None, candidate: Candidate, key: str |
     config, unused = usage.trim(_with(pinned.config, candidate, text))
     gradable.require(config)
     plan = baselines.priced(pinned.approved.suite, config, key)
+    worded = replace(plan.experiment, wording=pinned.wording.over(current_wording()))
+    plan = planning.with_second_looks(planning.with_reuse(plan, worded))
     plan = replace(
         plan,
-        estimate=with_second_looks(plan.estimate, plan.experiment, plan.gateway.models),
         warnings=[*said, *unused, *plan.warnings],
         prompt=version if config.base else None,
     )

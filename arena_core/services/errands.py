@@ -10,7 +10,7 @@ from sqlmodel import Session
 from arena_core.domain.errand import Errand
 from arena_core.domain.job import Kind
 from arena_core.domain.limits import DEFAULT_TIMEOUT_MS
-from arena_core.engine.prices import LIKELY, Bill, Prices
+from arena_core.engine.prices import Bill, Prices
 from arena_core.engine.runner import Work
 from arena_core.formats.config import RunConfig
 from arena_core.services import jobs, planning, privacy, runs
@@ -46,12 +46,8 @@ def planned(config: RunConfig, models: Sequence[str], key: str | None) -> Plan:
 
 
 def costing(plan: Plan, owed: Bill) -> Plan:
-    low, point, high = map(float, owed.total)
-    by_role = {role: float(usd[LIKELY]) for role, usd in owed.items()}
-    estimate = plan.estimate.changed(
-        low=low, point=point, high=high, per_iteration=point, by_role=by_role, assumptions={}
-    )
-    return replace(plan, estimate=estimate)
+    plan = planning.repriced(plan, owed, "errand")
+    return replace(plan, estimate=plan.estimate.changed(assumptions={}))
 
 
 def start(

@@ -1,9 +1,13 @@
 """Adding scenarios or a contestant to a run that has ended, priced before anything is bought."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
-from arena_core.domain.contestant import RECORDED, CompetitorConfig, ManualVariant
-from arena_core.engine.estimate import estimate_extension
+from arena_core.domain.contestant import RECORDED, CompetitorConfig, Contestant, ManualVariant
+from arena_core.domain.usage import EXTENDED
+from arena_core.engine import reuse_estimate, runner
+from arena_core.engine.estimate import WRITTEN_ONCE, estimate_extension
+from arena_core.engine.prices import Bill
 from arena_core.errors import Conflict, InvalidInput
 from arena_core.formats.config import RunConfig
 from arena_core.i18n import _, ngettext
@@ -135,6 +139,20 @@ def _offer(job: Job, config: RunConfig, key: str | None, more: int) -> Offer:
     alive = [one for one in gradebook.contestants if one.id not in gone]
     whole = planning.priced(config, key)
     newcomers = [one for one in whole.experiment.contestants if one.id not in known]
-    models, played = whole.gateway.models, len(gradebook.scenarios)
-    price = estimate_extension(whole.experiment, models, alive, newcomers, more, played)
-    return Offer(job, replace(whole, estimate=price, spent_usd=spent, budget_stated=False), more)
+    played = {one.position for one in gradebook.scenarios}
+    bill = estimate_extension(
+        whole.experiment, whole.gateway.models, alive, newcomers, more, len(played)
+    )
+    spared = runner.call(_spared(whole, played, alive, newcomers))
+    plan = planning.repriced(whole, bill, EXTENDED, spared)
+    return Offer(job, replace(plan, spent_usd=spent, budget_stated=False), more)
+
+
+async def _spared(
+    whole: Plan, played: set[int], field: list[Contestant], newcomers: list[Contestant]
+) -> Bill:
+    rehearse = partial(reuse_estimate.spared, whole.experiment, whole.gateway)
+    given = range(len(whole.experiment.given))
+    bill = await rehearse([at for at in given if at not in played], [*field, *newcomers])
+    theirs = await rehearse([at for at in given if at in played], newcomers)
+    return bill.add(theirs.without(WRITTEN_ONCE))

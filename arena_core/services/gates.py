@@ -1,7 +1,7 @@
 """Whether a finished job passes a CI gate."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from sqlmodel import Session
@@ -47,12 +47,9 @@ class Gate:
 
     def priced(self, plan: "Plan") -> "Plan":
         """With the asks that tell a broken scenario from noise."""
-        from arena_core.engine.estimate import with_second_looks
+        from arena_core.services.planning import with_second_looks
 
-        if not self._asks_again(plan):
-            return plan
-        price = with_second_looks(plan.estimate, plan.experiment, plan.gateway.models)
-        return replace(plan, estimate=price)
+        return with_second_looks(plan) if self._asks_again(plan) else plan
 
     def start(self, cleared: "Plan", name: str | None = None) -> Job:
         from arena_core.services import runs

@@ -13,10 +13,12 @@ from arena_core.domain.limits import DEFAULT_TIMEOUT_MS
 from arena_core.domain.makers import maker
 from arena_core.domain.restrictions import Compliance
 from arena_core.domain.text import folded
+from arena_core.domain.usage import CHECKED, Quote
 from arena_core.engine import material, reuse_estimate, runner
 from arena_core.engine.contestants import responder
 from arena_core.engine.contestants.bot import with_bot_variables
-from arena_core.engine.estimate import Estimate, estimate, roles_by_model
+from arena_core.engine.estimate import Estimate, estimate, roles_by_model, second_looks
+from arena_core.engine.prices import Bill
 from arena_core.errors import InvalidInput, NoCredit
 from arena_core.formats import replacing, reuse
 from arena_core.formats.config import RunConfig, usage
@@ -27,7 +29,7 @@ from arena_core.gateway.keys import check_key
 from arena_core.i18n import _, money, ngettext
 from arena_core.scoring.bootstrap import MIN_PAIRS
 from arena_core.scoring.halving import MIN_HOLDOUT, holdout_size
-from arena_core.services import effects, gradable, prompt_names, standards, tool_use
+from arena_core.services import effects, gradable, pricing, prompt_names, standards, tool_use
 from arena_core.settings import settings
 
 _COLUMNS_SHOWN = 20
@@ -46,6 +48,9 @@ class Priced(Generic[Config]):
     warnings: list[str]
     gateway: Gateway = field(repr=False)
     key: str | None = field(repr=False)
+    quote: Quote = field(repr=False)
+    bill: Bill = field(repr=False, compare=False)  # before history and reuse
+    spared: Bill = field(repr=False, compare=False)
     spent_usd: float = 0  # by the run that this extends
     budget_stated: bool = True  # else it is our suggestion, or was set for less work
     prompt: tuple[str, int] | None = None  # the id and version of the library's, if it is the base
@@ -117,18 +122,35 @@ def plan(config: RunConfig, key: str | None = None, notices: Iterable[str] = ())
         config = config.changed(library_prompt=None, base_prompt=saved.body)
     config, unused = usage.trim(standards.written_out(config))
     gradable.require(config)
-    found = _with_reuse(priced(config, key))
+    found = with_reuse(priced(config, key))
     effects.refuse_twins(config, found.gateway.models)
     prompt = (saved.id, saved.version) if saved and config.base else None
     return replace(found, warnings=[*notices, *unused, *found.warnings], prompt=prompt)
 
 
-def _with_reuse(found: Plan) -> Plan:
-    if not (spared := runner.call(reuse_estimate.spared(found.experiment, found.gateway))):
-        return found
-    lower = reuse_estimate.less(found.estimate, spared)
-    said = reuse.foreseen(spared, lower.reused_usd or 0)
-    return replace(found, estimate=lower, warnings=[*found.warnings, said])
+def with_reuse(found: Plan, experiment: Experiment | None = None) -> Plan:
+    """Less what a run of its given scenarios will reuse. `experiment` has its frozen wording."""
+    rehearsal = reuse_estimate.spared(experiment or found.experiment, found.gateway)
+    spared = runner.call(rehearsal)
+    return repriced(found, found.bill, found.quote.work.course, spared) if spared else found
+
+
+def repriced(
+    plan: Priced[Config], bill: Bill, course: str = "", spared: Bill | None = None
+) -> Priced[Config]:
+    """For other calls than a plain run of its config. `course` names what decides how many, and
+    `spared` is those of them that will be reused."""
+    spared = plan.spared if spared is None else spared
+    price, quote = pricing.estimated(plan.experiment, plan.gateway, bill, spared, course)
+    warnings = [*plan.warnings]
+    if spared and not plan.spared:
+        warnings.append(reuse.foreseen(spared.roles, price.reused_usd or 0))
+    return replace(plan, estimate=price, bill=bill, spared=spared, quote=quote, warnings=warnings)
+
+
+def with_second_looks(plan: Plan) -> Plan:
+    more = second_looks(plan.experiment, plan.gateway.models)
+    return repriced(plan, more.add(plan.bill), f"{CHECKED} {plan.quote.work.course}")
 
 
 def priced(config: RunConfig, key: str | None = None) -> Plan:
@@ -145,7 +167,9 @@ def quoted(config: Config, key: str | None = None) -> Priced[Config]:
         raise InvalidInput(_("{name} can only be a contestant.", name=bot))
     key = usable_key(key)
     gateway = runner.call(Gateway.inspect(models_of(config), key, policy_of(config)))
-    return Priced(config, estimate(config.experiment, gateway.models), [], gateway, key)
+    bill = estimate(config.experiment, gateway.models)
+    price, quote = pricing.estimated(config.experiment, gateway, bill, Bill(), "")
+    return Priced(config, price, [], gateway, key, quote, bill, Bill())
 
 
 def open_gateway(models: Iterable[str], key: str | None, policy: Policy) -> Gateway:

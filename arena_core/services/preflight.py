@@ -81,7 +81,7 @@ def _unbudgeted(plan: Priced[Config]) -> Iterator[tuple[Concern, str]]:
 def _budgeted(plan: Priced[Config]) -> Iterator[tuple[Concern, str]]:
     budget, estimate = plan.config.budget_usd or 0, plan.estimate
     room = budget - plan.spent_usd
-    if room >= estimate.high:
+    if room >= (estimate.high if plan.budget_stated else estimate.most):
         return
     if not plan.budget_stated:
         said = _(

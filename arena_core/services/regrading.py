@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from pydantic import PositiveFloat
 from sqlmodel import Session
@@ -9,6 +10,9 @@ from sqlmodel import Session
 from arena_core.domain.base import Name
 from arena_core.domain.scenario import Scenario
 from arena_core.domain.standard import JudgedRules, Rules
+from arena_core.domain.transcript import Transcript
+from arena_core.domain.usage import REGRADED
+from arena_core.engine import reuse_estimate, runner
 from arena_core.engine.estimate import estimate_regrading
 from arena_core.errors import Conflict, InvalidInput
 from arena_core.formats import config_scenarios
@@ -85,9 +89,20 @@ def offer(id: str, changes: Changes, key: str | None = None, notices: Iterable[s
     config, unused = usage.trim(config)
     plan = planning.priced(config, key)
     field = [one for one in gradebook.contestants if one.id not in gradebook.set_aside]
-    price = estimate_regrading(plan.experiment, plan.gateway.models, field)
+    bill = estimate_regrading(plan.experiment, plan.gateway.models, field)
+    stored = partial(_first_answers, job.id, list(scenarios), {one.id for one in field})
+    spared = runner.call(reuse_estimate.spared(plan.experiment, plan.gateway, None, [], stored))
+    plan = planning.repriced(plan, bill, REGRADED, spared)
     said = [*notices, *unused, *plan.warnings]
-    return Offer(job, replace(plan, estimate=price, warnings=said), scenarios)
+    return Offer(job, replace(plan, warnings=said), scenarios)
+
+
+def _first_answers(
+    run_id: str, positions: list[int], field: set[str], place: int
+) -> dict[str, Transcript]:
+    with reading() as db:
+        stored = run_rows.transcripts(db, run_id, positions[place]).items()
+    return {id: one for (id, repeat), one in stored if id in field and not (repeat or one.failure)}
 
 
 def _changed(before: RunConfig, changes: Changes) -> RunConfig:

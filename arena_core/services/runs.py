@@ -15,7 +15,7 @@ from arena_core.engine.strategies import carry_out
 from arena_core.errors import Conflict, UsageError
 from arena_core.formats.config import RunConfig
 from arena_core.i18n import _, money
-from arena_core.services import caps, jobs, planning, privacy, replacements
+from arena_core.services import caps, jobs, planning, pricing, privacy, replacements
 from arena_core.services.jobs import Job
 from arena_core.services.planning import Plan
 from arena_core.store import jobs as stored
@@ -187,6 +187,7 @@ def _run(
         job.planned_rounds = config.iterations if config.mode == "training" else 0
         job.budget_usd, job.simulated = config.budget_usd, plan.simulated
         db.get_one(JobInputRow, id).config = config.wire()
+        pricing.keep(db, id, plan.quote)
         return job
 
     suggest = partial(replacements.suggest, config, plan.key)

@@ -23,7 +23,7 @@ from arena_core.formats.documents.read import Document, read_document
 from arena_core.formats.order import FullOrder, Order, SentOrder
 from arena_core.formats.scenarios import from_config
 from arena_core.i18n import _, ngettext, number
-from arena_core.services import jobs, planning, privacy, scenario_sets
+from arena_core.services import jobs, planning, pricing, privacy, scenario_sets
 from arena_core.services.jobs import Job
 from arena_core.services.planning import Priced
 from arena_core.services.scenario_sets import SavedSet
@@ -160,6 +160,7 @@ def _launch(id: str, plan: Priced[FullOrder], salt: str, store: Callable[[Sessio
     def capped(db: Session) -> JobRow:
         job = store(db)
         job.budget_usd, job.simulated = order.budget_usd, plan.simulated
+        pricing.keep(db, id, plan.quote)
         return job
 
     work = partial(write, experiment=order.experiment)

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from arena_core.formats import estimates
 from arena_core.i18n import _, money
 from arena_core.services import preflight
 from arena_core.services.planning import Config, Priced
@@ -36,7 +37,7 @@ def checkout(
         high=money(estimate.high),
         cap=money(cap),
     )
-    st.caption(plain(price))
+    st.caption(plain(price), help=plain(estimates.rests_on(estimate.basis)))
     if plan.simulated:
         st.badge(_("Demo: nothing is charged"), icon=":material/science:", color="violet")
     for warning in [*plan.warnings, *preflight.concerns(plan).values()]:

@@ -3,6 +3,7 @@
 import pytest
 
 from arena_core.domain.contestant import CompetitorConfig
+from arena_core.engine.prices import LIKELY
 from arena_core.services import extending, jobs
 from arena_core.store.database import writing
 from arena_core.store.tables import CallRow, now
@@ -76,12 +77,13 @@ def test_a_running_job_that_holds_the_month_is_named(start_rest, provider, monke
 def test_a_newcomer_to_a_listwise_run_is_priced_with_everyones_new_verdicts(rest):
     def price(**fields):
         job = finished(config(stages=4, duels=False, referenceJudging=False, **fields))
-        offer = extending.adding(job.id, CompetitorConfig(model_id="demo/m50")).plan.estimate
+        plan = extending.adding(job.id, CompetitorConfig(model_id="demo/m50")).plan
+        offer = plan.estimate
         before = rest.get(f"/runs/{job.id}").json()["totalCostUsd"]
         asked = {"competitor": {"modelId": "demo/m50"}, "extraBudgetUsd": 1}
         assert rest.post(f"/runs/{job.id}/extend", json=asked).status_code == 202
         jobs.wait(job.id)
         assert offer.low < rest.get(f"/runs/{job.id}").json()["totalCostUsd"] - before < offer.high
-        return offer.by_role["judge"]
+        return plan.bill.only(["judge"]).total[LIKELY]
 
     assert price() > 1.5 * price(competitorModelIds=["demo/tiny"]) > 0

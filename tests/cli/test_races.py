@@ -7,6 +7,9 @@ from pathlib import Path
 import pytest
 
 from arena_core.gateway import retries
+from arena_core.store.database import writing
+from arena_core.store.tables import ChoiceRow
+from arena_core.store.usage import USED
 
 
 @pytest.fixture
@@ -59,6 +62,8 @@ def test_a_newcomers_price_includes_the_scenarios_that_the_leader_must_now_meet(
     arena, race, provider
 ):
     id = race(24, "--thrifty", premium=range(24), tiny=())["runId"]
+    with writing() as db:  # with no history, prices add up
+        db.delete(db.get(ChoiceRow, (id, USED.name)))
     cast = "compare --scenarios cases.json --check equals:Paris --dry-run --json --models"
     alone = {
         name: arena(cast, f"sim/{name}").data["estimate"]["point"] for name in ("premium", "m20")

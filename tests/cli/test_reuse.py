@@ -41,12 +41,12 @@ def rows(home, query, *values):
 
 
 def test_a_second_run_buys_only_the_rival_and_outlives_the_first(run, arena, home):
-    whole = run(command="estimate")["estimate"]
     first = run()
+    whole = run(command="estimate", reuse=False)["estimate"]
     foreseen = run(command="estimate")["estimate"]
     assert foreseen["byRole"]["gabarito"] == pytest.approx(0, abs=whole["byRole"]["gabarito"] / 50)
     assert foreseen["point"] + foreseen["reusedUsd"] == pytest.approx(whole["point"])
-    assert foreseen["high"] == whole["high"]
+    assert foreseen["high"] < whole["high"]
 
     second = run()
     id = second["runId"]

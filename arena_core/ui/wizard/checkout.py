@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from arena_core.errors import InvalidInput
+from arena_core.formats import estimates
 from arena_core.i18n import _, money, number
 from arena_core.services import preferences, preflight
 from arena_core.services.planning import Plan
@@ -50,7 +51,7 @@ def _estimate(plan: Plan) -> None:
     st.metric(
         _("Simulated cost") if plan.simulated else _("Estimated cost"),
         plain(money(estimate.point)),
-        help=_("From list prices. The range allows for shorter and longer answers."),
+        help=plain(estimates.rests_on(estimate.basis)),
     )
     lines = [_("Between {low} and {high}", low=money(estimate.low), high=money(estimate.high))]
     if rate := preferences.brl_rate():

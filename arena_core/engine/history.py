@@ -1,0 +1,262 @@
+"""Narrowing a bill by how the team's earlier jobs turned out against their own quotes."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from arena_core.domain.call import Role
+from arena_core.domain.usage import Line, Quote, Quoted, Span, Used, Work
+from arena_core.engine import prices
+from arena_core.engine.likeness import EDGE, Case, foresee
+from arena_core.engine.prices import HIGH, LIKELY, LOW, ONE, Bill, Range, Usage, spread
+from arena_core.engine.tally import USUAL_CHARS_PER_TOKEN
+from arena_core.store.usage import Past
+
+_TOKENS_A_CHAR = 1 / prices.CHARS_PER_TOKEN
+_REUSABLE: tuple[Role, ...] = ("judge", "duel")  # when an answer comes out as it did before
+_MOST_CUT = 0.1  # of a line's replies: with more, its average is the cap's and not the model's
+_MOST_CASES = 80
+# Of a range, as the logarithm of an end ÷ the likely figure.
+_NARROWEST, _WIDEST = 0.15, 2.5
+_SMALLEST = 0.02  # of the likely figure: zero has no logarithm
+
+
+class _Seen(NamedTuple):
+    job: Past
+    quoted: Quoted
+    used: Used
+
+
+def quote(bill: Bill, work: Work, address: Callable[[str], str], past: Sequence[Past]) -> Quote:
+    lines = [
+        _unlearned(line, usage, address(line.model), work)
+        for line, usage in bill.items()
+        if usage[prices.CALLS, LIKELY]
+    ]
+    groups: dict[tuple[Role, str], list[Quoted]] = {}
+    for one in lines:
+        groups.setdefault((one.line.role, one.address), []).append(one)
+    learned = (_Lesson(work, group, past).learned(bill) for group in groups.values())
+    return Quote(work, tuple(one for group in learned for one in group))
+
+
+def teachers(quoted: Quote, past: Sequence[Past]) -> list[tuple[Past, Used]]:
+    """The earlier calls that a quote rests on."""
+    return [(one.job, one.used) for one in _seen(quoted.lines, past)]
+
+
+def cost(lines: Sequence[Quoted]) -> Range:
+    return sum((_product(np.array(one.expected_calls), one) for one in lines), prices.NONE)
+
+
+def _product(calls: Range, one: Quoted) -> Range:
+    each = np.array(one.expected_usd)
+    return calls * each if one.expected_usd == one.usd else _independent(calls, each)
+
+
+def _independent(a: Range, b: Range) -> Range:
+    """The product of two figures that are seldom both at their ends."""
+    if not (likely := a[LIKELY] * b[LIKELY]):
+        return a * b
+    with np.errstate(divide="ignore"):
+        away = np.hypot(np.log(a / a[LIKELY]), np.log(b / b[LIKELY]))
+    return np.asarray(likely * np.exp(away * spread(-1, 0, 1)))
+
+
+def _each(usage: Usage) -> Usage:
+    """Of an average call. Where the low figure is no call at all, it is of a likely one."""
+    calls = usage[prices.CALLS]
+    each = np.where(calls, usage / np.where(calls, calls, 1), usage[:, [LIKELY]] / calls[LIKELY])
+    return np.sort(each, axis=1)
+
+
+def _unlearned(line: Line, usage: Usage, address: str, work: Work) -> Quoted:
+    each, calls = _each(usage), _span(usage[prices.CALLS])
+    if work.again and line.role in _REUSABLE:
+        calls = calls._replace(low=0)
+    cached, usd = each[prices.CACHED_USD], _span(each[prices.USD])
+    return Quoted(
+        line=line,
+        address=address,
+        calls=calls,
+        chars=_span(each[prices.CHARS]),
+        written=_span(each[prices.WRITTEN]),
+        thought=_span(each[prices.THOUGHT]),
+        billed=_span(cached / cached[LIKELY] if cached[LIKELY] else ONE),
+        usd=usd,
+        expected_calls=calls,
+        expected_usd=usd,
+    )
+
+
+def _seen(lines: Sequence[Quoted], past: Sequence[Past]) -> Iterator[_Seen]:
+    wanted = {(one.line.role, one.address) for one in lines}
+    for job in past:
+        used = {one.line: one for one in job.used if one.measured}
+        for quoted in job.quote.lines:
+            if (quoted.line.role, quoted.address) in wanted and quoted.line in used:
+                yield _Seen(job, quoted, used[quoted.line])
+
+
+class _Lesson:
+    """What earlier jobs say of the lines of one role at one address."""
+
+    def __init__(self, work: Work, lines: list[Quoted], past: Sequence[Past]) -> None:
+        self._work, self._lines, self._past = work, lines, past
+        models = {one.line.model for one in lines}
+        seen = sorted(_seen(lines, past), key=lambda one: one.quoted.line.model not in models)
+        self._seen = seen[:_MOST_CASES]
+
+    def learned(self, bill: Bill) -> list[Quoted]:
+        if not self._seen:
+            return self._lines
+        whole = [one for one in self._seen if self._shows_lengths(one)]
+        caches = any(one.billed.low < 0.99 for one in self._lines)
+        figures = zip(
+            self._lines,
+            self._foreseen(whole, lambda q: q.chars, lambda u: u.chars / u.measured),
+            self._foreseen(
+                self._seen, lambda _q: _span(_TOKENS_A_CHAR), lambda u: u.tokens_in / (u.chars or 1)
+            ),
+            self._foreseen(whole, lambda q: q.written, lambda u: u.written / u.measured),
+            self._foreseen(whole, lambda q: q.thought, lambda u: u.thought / u.measured),
+            self._foreseen(
+                [
+                    one
+                    for one in self._seen
+                    if one.used.listed_usd and (one.quoted.billed.low < 0.99) == caches
+                ],
+                lambda q: q.billed,
+                lambda u: u.usd / u.calls / (u.listed_usd / u.measured),
+                within_seen=True,
+            ),
+            strict=True,
+        )
+        share = self._share_of_calls()
+        return [
+            replace(
+                one,
+                expected_usd=_span(_price(_each(bill[one.line]), *its)),
+                expected_calls=one.calls if share is None else _span(share * one.calls.likely),
+            )
+            for one, *its in figures
+        ]
+
+    def _shows_lengths(self, one: _Seen) -> bool:
+        """The same work will be cut alike."""
+        work = one.job.quote.work
+        same = (work.subject, work.prompts) == (self._work.subject, self._work.prompts)
+        return one.used.cut <= _MOST_CUT * one.used.calls or (same and one.job.whole)
+
+    def _foreseen(
+        self,
+        seen: Sequence[_Seen],
+        quoted: Callable[[Quoted], Span],
+        actual: Callable[[Used], float],
+        *,
+        within_seen: bool = False,
+    ) -> list[Range]:
+        """A figure of an average call, for each line."""
+        known = [
+            (_case(one.job, one.job.quote.work, one.used.line, one.used.measured), span, one.used)
+            for one in seen
+            if (span := quoted(one.quoted)).likely
+        ]
+        return _foresee(
+            [(case, _score(actual(used), span)) for case, span, used in known],
+            [
+                (_case(None, self._work, one.line, one.calls.likely), quoted(one))
+                for one in self._lines
+            ],
+            within_seen=within_seen,
+        )
+
+    def _share_of_calls(self) -> Range | None:
+        """The calls that will be bought ÷ those thought likely. Races, trainings, conversations
+        and failed checks all move it. A call weighs its price: a race may keep the dearest."""
+        role, work, known = self._lines[0].line.role, self._work, []
+        for job in self._past:
+            its = job.quote.work
+            repeats_alike = its.again == work.again or role not in _REUSABLE
+            lines = [one for one in job.quote.lines if one.line.role == role]
+            ours = any(one.address == self._lines[0].address for one in lines)
+            if job.whole and its.course == work.course and repeats_alike and ours:
+                made = {one.line: one.calls for one in job.used}
+                if likely := sum(one.calls.likely * one.usd.likely for one in lines):
+                    share = sum(made.get(one.line, 0) * one.usd.likely for one in lines) / likely
+                    known.append((_field(job, its, lines), _score(share, _shares(lines))))
+        if not (known and any(one.usd.likely for one in self._lines)):
+            return None
+        wanted = (_field(None, work, self._lines), _shares(self._lines))
+        return _foresee(known, [wanted], within_seen=True)[0]
+
+
+def _price(
+    each: Usage, chars: Range, per_char: Range, written: Range, thought: Range, billed: Range
+) -> Range:
+    likely = each[:, LIKELY]
+    read = likely[prices.CHARS] / USUAL_CHARS_PER_TOKEN
+    wrote = min(likely[prices.WRITTEN], likely[prices.ROOM]) + likely[prices.THOUGHT]
+    reading, fees = likely[prices.READING_USD], likely[prices.FEES_USD]
+    writing = max(0, likely[prices.USD] - reading - fees)
+    tokens_out = np.minimum(written, likely[prices.ROOM]) + thought
+    listed = _independent(chars, per_char) * reading / (read or 1)
+    return _independent(listed + tokens_out * writing / (wrote or 1) + fees, billed)
+
+
+def _foresee(
+    known: Sequence[tuple[Case, float]], wanted: Sequence[tuple[Case, Span]], *, within_seen: bool
+) -> list[Range]:
+    """`within_seen` is for a figure whose quoted ends are limits, unless a job has passed them."""
+    if not known:
+        return [np.array(span) for _case, span in wanted]
+    cases, scores = zip(*known, strict=True)
+    found = []
+    foreseen = foresee(cases, scores, tuple(case for case, _span in wanted))
+    for (_case, span), (mean, deviation) in zip(wanted, foreseen, strict=True):
+        figures = spread(*(_figure(mean + z * deviation, span) for z in (-EDGE, 0, EDGE)))
+        if within_seen:
+            least, most = _figure(min(scores), span), _figure(max(scores), span)
+            figures = figures.clip(min(span.low, least), max(span.high, most))
+        found.append(figures)
+    return found
+
+
+def _score(actual: float, span: Span) -> float:
+    """Where a figure fell in its quoted range, which makes jobs of any size comparable."""
+    away = math.log(max(actual / span.likely, _SMALLEST))
+    return round(EDGE * away / _reach(span, HIGH if away > 0 else LOW), 6)
+
+
+def _figure(score: float, span: Span) -> float:
+    if not span.likely:
+        return 0
+    return span.likely * math.exp(score / EDGE * _reach(span, HIGH if score > 0 else LOW))
+
+
+def _reach(span: Span, end: int) -> float:
+    return min(max(abs(math.log(max(span[end] / span.likely, _SMALLEST))), _NARROWEST), _WIDEST)
+
+
+def _case(job: Past | None, work: Work, line: Line, calls: float) -> Case:
+    id, days = (job.id, job.days_ago) if job else ("", 0)
+    return Case(id, days, line.model, str(line.level), work.subject, work.prompts, max(calls, 1))
+
+
+def _field(job: Past | None, work: Work, lines: Sequence[Quoted]) -> Case:
+    """A role's lines as one case."""
+    models = " ".join(sorted({one.line.model for one in lines}))
+    calls = max(one.calls.likely for one in lines)
+    return _case(job, work, Line(lines[0].line.role, models, None), calls)
+
+
+def _shares(lines: Sequence[Quoted]) -> Span:
+    weighed = sum((np.array(one.calls) * one.usd.likely for one in lines), prices.NONE)
+    return _span(weighed / weighed[LIKELY])
+
+
+def _span(figures: Range) -> Span:
+    return Span(*figures.tolist())

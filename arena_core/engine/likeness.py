@@ -1,0 +1,82 @@
+"""Foreseeing a figure of a job from what it was in earlier ones, by how alike they are.
+
+A figure is a score: 0 where the quote thought it likely, and ±EDGE at the quote's ends. It is
+taken to be a sum of effects (of the team, the model, the subject, the prompts, chance), which two
+jobs share where they agree. That is a Gaussian process. How much subjects, prompts and reruns
+matter differs from team to team, so several sizes of each are weighed by how well they explain
+the history. What the history cannot tell, such as the effect of a first change of prompt, stays
+as wide as it began.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Matrix = NDArray[np.float64]
+
+EDGE = 1.645  # standard deviations: nine figures in ten lie within it
+
+# Variances. With no history they add up to about 1, which is the quote's own range.
+_TEAM, _MODEL, _LEVEL = 0.2, 0.25, 0.1
+_SUBJECT, _PROMPTS, _ON_ONE_MODEL = 0.15, 0.15, 0.25  # the last is a share of the other two
+_JOB, _LINE, _CALL = 0.02, 0.01, 0.5
+_SIZES = {0.25: 0.25, 0.6: 0.35, 1.3: 0.35, 3.0: 0.05}  # of an effect, and how usual each is
+_FADING_DAYS = 365  # models and teams change: this far apart, two jobs share a third as much
+
+_SCALES = np.array(list(product(_SIZES, repeat=3))) ** 2
+_ODDS = np.log(list(product(_SIZES.values(), repeat=3))).sum(axis=1)
+
+
+class Case(NamedTuple):
+    job: str
+    days_ago: int
+    model: str
+    level: str
+    subject: str
+    prompts: str
+    calls: float  # that its figure is the average of
+
+
+@lru_cache(maxsize=256)  # a wizard asks the same at each rerun
+def foresee(
+    seen: tuple[Case, ...], scores: tuple[float, ...], wanted: tuple[Case, ...]
+) -> list[tuple[float, float]]:
+    """The mean and the standard deviation of each wanted case's score."""
+    n, known = len(seen), np.array(scores)
+    together = _covariances([*seen, *wanted])
+    among, across = together[:, :n, :n], together[:, :n, n:]
+    sides = np.concatenate([np.broadcast_to(known[:, None], (len(among), n, 1)), across], axis=2)
+    solved = np.linalg.solve(among, sides)
+    fit = _ODDS - (solved[:, :, 0] @ known + np.linalg.slogdet(among)[1]) / 2
+    weights = np.exp(fit - fit.max())
+    weights /= weights.sum()
+
+    means = np.einsum("gnw,gn->gw", across, solved[:, :, 0])
+    explained = np.einsum("gnw,gnw->gw", across, solved[:, :, 1:])
+    variances = np.einsum("gww->gw", together[:, n:, n:]) - explained
+    mean = weights @ means
+    deviation = np.sqrt(weights @ (variances + (means - mean) ** 2))
+    return list(zip(mean.tolist(), deviation.tolist(), strict=True))
+
+
+def _covariances(cases: Sequence[Case]) -> Matrix:
+    """One matrix for each choice of sizes."""
+    job, days, model, level, subject, prompts, calls = map(np.array, zip(*cases, strict=True))
+    lasting = np.exp(-abs(days[:, None] - days) / _FADING_DAYS)
+    one_model = _same(model)
+    of_work = 1 + _ON_ONE_MODEL * one_model
+    fixed = _TEAM + one_model * (_MODEL + _LEVEL * _same(level))
+    scaled = [
+        _SUBJECT * _same(subject) * of_work * lasting,
+        _PROMPTS * _same(prompts) * of_work * lasting,
+        _JOB * _same(job) + np.diag(_LINE + _CALL / calls),
+    ]
+    return np.asarray(fixed * lasting + np.tensordot(_SCALES, scaled, axes=1))
+
+
+def _same(values: Matrix) -> Matrix:
+    return np.asarray(values[:, None] == values, dtype=float)
