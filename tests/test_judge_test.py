@@ -10,7 +10,7 @@ from arena_core.domain.judge_test import GradedCase, JudgeTest
 from arena_core.domain.wording import current_wording
 from arena_core.mcp import server
 from arena_core.scoring.judge_test import Tally
-from arena_core.services import judge_tests
+from arena_core.services import planning, tested_judges
 from tests.api.conftest import rest as rest
 from tests.api.conftest import start_rest as start_rest
 from tests.cli.conftest import arena as arena
@@ -66,6 +66,14 @@ def test_a_careful_simulated_judge_passes_and_a_noisy_one_fails(language):
     assert "simulated" in repr(good)
 
 
+def test_a_run_is_warned_of_a_judge_that_failed():
+    for name in ("judge", "judge-noisy"):
+        Arena(quiet=True).test_judge(f"demo/{name}")
+    plan = planning.plan(config(judgeModelIds=["demo/judge", "demo/judge-noisy"]))
+    (said,) = [one for one in plan.warnings if "failed its last test" in one]
+    assert "demo/judge-noisy" in said
+
+
 def test_a_lenient_judge_is_exposed_afresh_each_time(arena, provider, writes, monkeypatch):
     def lenient(request):
         said = {"explanation": "Looks fine.", "verdict": "resolve"}
@@ -101,7 +109,7 @@ def test_a_result_is_remembered_for_one_judge_level_language_and_wording(rest, m
     test = {"model": "demo/thinker", "level": "low"}
     assert "budgetUsd" in rest.post("/judge-tests", json=test | {"budget": 1}).json()["error"]
     id = rest.post("/judge-tests", json=test).json()["id"]
-    judge_tests.get(id, wait_seconds=30)
+    tested_judges.get(id, wait_seconds=30)
     assert last() == rest.get(f"/judge-tests/{id}").json()
     assert last(level="high") is last(language="pt") is last(model="demo/judge") is None
     system = current_wording().system
@@ -127,6 +135,6 @@ def test_the_wizard_shows_the_last_result_beside_the_judge(open_page):
     assert "Not tested" in words(app) and "planted errors" not in words(app)
     assert "It stops at" in words(unfolded().run())
     press(unfolded(), "Test it")
-    judge_tests.get(judge_tests.last(JudgeTest(model="demo/judge")).job.id, wait_seconds=30)
+    tested_judges.get(tested_judges.last(JudgeTest(model="demo/judge")).job.id, wait_seconds=30)
     said = words(unfolded().run())
     assert "badge[No sign of a bad judge]" in said and "Planted errors caught: 14 of 14" in said

@@ -5,7 +5,7 @@ from fastapi import APIRouter
 from arena_core.api.jobs import Sent, cleared
 from arena_core.api.replies import Key, Reply
 from arena_core.domain.judge_test import SentJudgeTest
-from arena_core.services import caps, judge_tests
+from arena_core.services import caps, judge_tests, tested_judges
 
 router = APIRouter(prefix="/judge-tests", tags=["judge tests"])
 
@@ -26,7 +26,7 @@ def start(test: SentJudgeTest, sent: Sent, key: Key) -> Reply:
 @router.get("/{id}")
 def get(id: str) -> Reply:
     """`conclusion` is null while it runs."""
-    return Reply(judge_tests.get(id).to_dict())
+    return Reply(tested_judges.get(id).to_dict())
 
 
 @router.post("/{id}/cancel", status_code=202)

@@ -20,11 +20,11 @@ from arena_core.i18n import Language, _
 @spending
 def test_judge(model: str, **given: Any) -> int:
     from arena_core.cli import side_job
-    from arena_core.services import judge_tests, key_file
+    from arena_core.services import judge_tests, key_file, tested_judges
 
     test = judge_tests.wanted(model, given["effort"], given["cases"], given["lgpd_area"])
     if given["last"]:
-        if not (found := judge_tests.last(test)):
+        if not (found := tested_judges.last(test)):
             raise NotFound(
                 _(
                     "{model} has not been tested in this language, at this think level and with "
@@ -38,5 +38,5 @@ def test_judge(model: str, **given: Any) -> int:
     if not (ended := side_job.carry_out(plan, judge_tests.start, given)):
         return 0
     job, terms = ended
-    found = judge_tests.get(job.id)
+    found = tested_judges.get(job.id)
     return side_job.conclude(job, found.to_dict() | terms, repr(found))

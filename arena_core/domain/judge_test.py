@@ -48,7 +48,7 @@ class GradedCase(Case):
     """With no verdict, it is a gap."""
 
     verdict: Verdict | None = None
-    reason: str | None = None
+    reason: str | None = None  # the judge's or, for a failure, the provider's
     failure: str | None = None
 
     @property

@@ -32,7 +32,7 @@ async def try_judge(context: Context, test: JudgeTest) -> None:
         found = await grader.grade(case.scenario, answers, context.caller(group))
         if isinstance(grade := found.grades[AUTHOR], Failure):
             context.gaps.append(grade)
-            cases[position] = case.changed(failure=grade.kind)
+            cases[position] = case.changed(failure=grade.kind, reason=grade.detail)
         else:
             cases[position] = case.changed(verdict=grade.verdict, reason=grade.explanation)
         context.note(CASES, cases)

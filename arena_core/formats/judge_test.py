@@ -86,7 +86,8 @@ class TestedJudge:
             "{n} cases got no verdict, and count neither for nor against the judge.",
             len(gaps),
         )
-        causes = dict.fromkeys(f"{sentences.failure(one.failure)}." for one in gaps if one.failure)
+        failures = {one.failure: one.reason for one in gaps if one.failure}
+        causes = [sentences.failure(*one).rstrip(".") + "." for one in failures.items()]
         stopped = REASONS.get(self.job.stopped_reason or "")
         return " ".join(filter(None, [left_out, stopped and _(stopped), *causes]))
 

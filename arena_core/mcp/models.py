@@ -7,7 +7,15 @@ from pydantic import Field
 from arena_core.formats.models import row
 from arena_core.mcp.replies import as_json, explained
 from arena_core.mcp.tools import Budget, Limit, Tools, Wait, acts
-from arena_core.services import caps, cheaper, endpoints, judge_tests, models, preflight
+from arena_core.services import (
+    caps,
+    cheaper,
+    endpoints,
+    judge_tests,
+    models,
+    preflight,
+    tested_judges,
+)
 
 Test = Annotated[
     dict[str, Any], Field(description="model (the judge), and any of level, language, compliance.")
@@ -70,4 +78,4 @@ class ModelTools(Tools):
     @explained()
     def get_judge_test(self, id: str, waitSeconds: Wait = 0) -> str:
         """Its conclusion and the judge's mistakes. Waits up to waitSeconds for the end."""
-        return as_json(judge_tests.get(id, waitSeconds).to_dict())
+        return as_json(tested_judges.get(id, waitSeconds).to_dict())

@@ -36,6 +36,7 @@ from arena_core.services import (
     runs,
     standards,
     teaching,
+    tested_judges,
 )
 from arena_core.services.endpoints import Exchange, Listed
 from arena_core.services.jobs import Job
@@ -210,7 +211,7 @@ class Arena:
         with self._workspace.active():
             test = judge_tests.wanted(model, level, language, area)
             plan = judge_tests.plan(test, self._key()).allowing(budget_usd)
-            return judge_tests.get(self._carry_out(plan, no_budget, judge_tests.start).id)
+            return tested_judges.get(self._carry_out(plan, no_budget, judge_tests.start).id)
 
     def label_sheet(self, id: str, rows: int = labels.SHEET_ROWS) -> bytes:
         """A blind workbook of a run's answers, for people to label."""

@@ -29,7 +29,15 @@ from arena_core.gateway.keys import check_key
 from arena_core.i18n import _, money, ngettext
 from arena_core.scoring.bootstrap import MIN_PAIRS
 from arena_core.scoring.halving import MIN_HOLDOUT, holdout_size
-from arena_core.services import effects, gradable, pricing, prompt_names, standards, tool_use
+from arena_core.services import (
+    effects,
+    gradable,
+    pricing,
+    prompt_names,
+    standards,
+    tested_judges,
+    tool_use,
+)
 from arena_core.settings import settings
 
 _COLUMNS_SHOWN = 20
@@ -219,6 +227,7 @@ def _warnings(config: RunConfig) -> Iterator[str]:
                 "The judge {judge} is of the same family as a contestant, and may favour it.",
                 judge=judge,
             )
+    yield from tested_judges.warnings(config)
     if config.to_generate and config.datagen_model_id in config.judge_model_ids:
         yield _("One model both writes the scenarios and judges, so its blind spots count twice.")
     if config.experiment.standard.reference_writer in config.experiment.tested_models and (

@@ -9,7 +9,7 @@ from arena_core.errors import Conflict
 from arena_core.formats.judge_test import CONCLUSION_LABEL, TestedJudge, mistake, parts
 from arena_core.i18n import _, money
 from arena_core.scoring.judge_test import Conclusion
-from arena_core.services import caps, judge_tests, watching
+from arena_core.services import caps, judge_tests, tested_judges, watching
 from arena_core.services.jobs import Job
 from arena_core.ui import browser
 from arena_core.ui.checkout import checkout
@@ -17,6 +17,7 @@ from arena_core.ui.drafts import Draft
 from arena_core.ui.guard import guarded
 from arena_core.ui.text import plain, when
 
+_STARTED = "judge test started after"
 _COLOUR: dict[Conclusion, str] = {
     "passed": "green",
     "doubtful": "orange",
@@ -31,7 +32,7 @@ def of_run(job: Job) -> None:
 
 
 def fold(test: JudgeTest) -> None:
-    found = judge_tests.last(test)
+    found = tested_judges.last(test)
     st.markdown(f"{plain(test.model)} {_badge(found)}")
     box = st.expander(
         _("Test this judge"),
@@ -46,8 +47,9 @@ def fold(test: JudgeTest) -> None:
             _progress(found.job.id)
             return
         if found:
+            _unfinished(st.session_state.get(f"{_STARTED} {found.job.id}"))
             _result(found)
-        _offer(test, again=bool(found))
+        _offer(test, found)
 
 
 def _badge(found: TestedJudge | None) -> str:
@@ -59,7 +61,7 @@ def _badge(found: TestedJudge | None) -> str:
     return badge + f" :violet-badge[{_('Simulated')}]" * found.job.simulated
 
 
-def _offer(test: JudgeTest, again: bool) -> None:
+def _offer(test: JudgeTest, earlier: TestedJudge | None) -> None:
     st.caption(
         _(
             "It grades {n} short answers of ours, some with planted errors. None of your text is "
@@ -68,17 +70,19 @@ def _offer(test: JudgeTest, again: bool) -> None:
         )
     )
     plan, draft = judge_tests.plan(test, browser.key()), Draft(f"judge_test_{test.model}", {})
-    label = _("Test it again") if again else _("Test it")
+    label = _("Test it again") if earlier else _("Test it")
     if agreed := checkout(plan, draft, label, f"test judge {test.model}"):
         draft.discard()
-        judge_tests.start(agreed)
+        started = judge_tests.start(agreed)
+        if earlier:
+            st.session_state[f"{_STARTED} {earlier.job.id}"] = started.id
         st.rerun()
 
 
 @st.fragment(run_every=1)
 @guarded()
 def _progress(id: str) -> None:
-    job = judge_tests.get(id).job
+    job = tested_judges.get(id).job
     if job.status != "running":
         st.rerun()
     now = watching.progress(job)
@@ -86,6 +90,13 @@ def _progress(id: str) -> None:
     if st.button(_("Cancel"), icon=":material/stop_circle:", key=f"cancel {id}"):
         with suppress(Conflict):  # it ended meanwhile
             judge_tests.cancel(id)
+
+
+def _unfinished(id: str | None) -> None:
+    """A new test that could not tell leaves the earlier result in place, and must say so."""
+    if id:
+        said = _("The new test reached no conclusion, so the earlier one is shown.")
+        st.warning(plain(" ".join([said, *tested_judges.get(id).notes])))
 
 
 def _result(found: TestedJudge) -> None:
