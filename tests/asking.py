@@ -3,6 +3,7 @@
 from arena_core.domain.wording import current_wording
 from arena_core.engine import material
 from arena_core.engine.authors import prompts, references
+from arena_core.engine.authors.rewriter import Rewriter
 from arena_core.engine.authors.scenarios import ScenarioAsks
 from arena_core.engine.contestants.model import ModelResponder
 from arena_core.engine.graders import duel as duels
@@ -52,7 +53,7 @@ def duel(config, case, first, second):
 
 def rewriter(config):
     experiment = config.experiment
-    return prompts.Rewriter(experiment, experiment.strategy.rewriting)
+    return Rewriter(experiment, experiment.strategy.rewriting)
 
 
 def draft(model, task, keep=()):

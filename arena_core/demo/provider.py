@@ -42,6 +42,7 @@ _JOBS: dict[str, tuple[Role, Callable[[Request], str], int]] = {
     "listwise": ("judge", judging.listwise, 50),  # for each answer
     "duel": ("duel", judging.duel, 50),
     "rewrite": ("rewriter", writing.rewrite, 250),
+    "edit": ("rewriter", writing.edit, 150),
     "draft": ("rewriter", writing.draft, 250),
     "standard": ("rewriter", criteria.drafted, 250),
     "guidance": ("rewriter", teaching.drafted, 150),

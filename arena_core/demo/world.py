@@ -61,6 +61,11 @@ def answer_latent(answer: str) -> float | None:
     return _carried(_TICKET, answer)
 
 
+def revision(prompt: str) -> str:
+    """The line that carries its skill, if it has one."""
+    return ["", *(found[0] for found in _REVISION.finditer(prompt))][-1]
+
+
 def unrevised(prompt: str) -> str:
     return _REVISION.sub("", prompt).rstrip()
 

@@ -160,14 +160,32 @@ def answer(request: Request) -> str:
 def rewrite(request: Request) -> str:
     if request.model.learns:
         return learning.rewrite(request)
-    parent, dice = request.part("prompt"), request.dice
-    skill = world.prompt_skill(parent)
-    if request.model.rewrites_matter:
-        skill += dice.gauss(world.REWRITE_MEAN, world.REWRITE_SD)
+    parent = request.part("prompt")
     text, lines = world.unrevised(parent), phrases.book_for(parent)["techniques"]
     asked = (lines.get(id) for id, one in techniques().items() if one.instruction in request.user)
     added = [line for line in asked if line and line not in text]
-    return "\n".join([text, *added, "", f"Rev. {world.code(skill, dice)}"])
+    return "\n".join([text, *added, "", _next_revision(request)])
+
+
+def edit(request: Request) -> str:
+    """It names the subject of the first failure. Its effect is as random as a rewrite's."""
+    if request.model.learns:
+        return learning.edit(request)
+    parent = request.part("prompt")
+    _, topic = phrases.look_up(request.part("trial"))
+    said = phrases.book_for(parent)["edit"]
+    subject = (topic["name"] if topic else said["subject"]).lower()
+    revision = {"old": world.revision(parent), "new": _next_revision(request)}
+    rule = {"old": "", "new": said["rule"].format(subject=subject)}
+    reply = {"diagnosis": said["diagnosis"].format(subject=subject), "edits": [rule, revision]}
+    return json.dumps(reply, ensure_ascii=False)
+
+
+def _next_revision(request: Request) -> str:
+    skill = world.prompt_skill(request.part("prompt"))
+    if request.model.rewrites_matter:
+        skill += request.dice.gauss(world.REWRITE_MEAN, world.REWRITE_SD)
+    return f"Rev. {world.code(skill, request.dice)}"
 
 
 def draft(request: Request) -> str:

@@ -8,6 +8,7 @@ from typing import Literal, get_args
 from pydantic import Field
 
 from arena_core.domain.base import Filled, Model, Name
+from arena_core.domain.origin import Origin
 
 Level = Literal["off", "minimal", "low", "medium", "high", "xhigh", "max"]
 LEVELS: tuple[Level, ...] = get_args(Level)
@@ -39,6 +40,7 @@ class Contestant(Model):
     technique_id: str | None = None
     is_original: bool | None = None
     parent_contestant_id: str | None = None
+    origin: Origin | None = None  # of a training's rewrite
     temperature: float | None = None
     reasoning_level: Level | None = None
     # Set only on the one in use today: how many points its replacement may lose.

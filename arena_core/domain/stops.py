@@ -48,6 +48,8 @@ REJECTIONS = {
     "duplicate": N_("It repeated another prompt"),
     "variables": N_("It lost or gained a variable"),
     "passage": N_("It changed a passage that must stay word for word"),
+    "copied": N_("It copied a scenario's question or answer"),
+    "no_edits": N_("The reply held no edit in the form that was asked for"),
 }
 
 # Why a training stopped making rounds.

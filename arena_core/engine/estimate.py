@@ -13,7 +13,7 @@ from arena_core.domain.experiment import Comparison, Experiment, Generation, Rew
 from arena_core.domain.usage import Basis, Line
 from arena_core.engine import material
 from arena_core.engine.authors import conversations
-from arena_core.engine.authors.prompts import Rewriter
+from arena_core.engine.authors.rewriter import MOST_TRIALS, Brief, Rewriter
 from arena_core.engine.authors.scenarios import TYPICAL
 from arena_core.engine.contestants import responder
 from arena_core.engine.prices import (
@@ -35,9 +35,11 @@ _BUDGET_MARGIN = 1.25  # over the high figure, for the reservations of calls und
 _SMALLEST_BUDGET = 0.05
 # Each is a low, a likely and a high figure.
 _PROMPT_GROWTH_TOKENS = spread(20, 150, 500)  # that a rewrite adds
-_LESSON_TOKENS = spread(0, 400, 900)
+_FAILED_TRIAL_TOKENS = spread(40, 350, 750)  # of each one that a rewriter is shown
 _REWRITE_TRIES = spread(1, 1.1, 1.5)
 _HALVING_SHARE = spread(0.5, 0.85, 1)  # of a round's planned trials: hopeless rivals leave early
+_MERGES = spread(0, 0.4, 1)  # in a round
+_AHEAD_SHARE = spread(0, 1, 1)
 _HOLDOUT_READ = spread(0, 1, 1)  # only if some rewrite was promoted
 _LIKELY_SHARE_OF_ROUNDS = 0.9
 _SECOND_LOOKS = spread(0, 0.15, 0.5)  # for each trial, from noise
@@ -168,7 +170,8 @@ def _comparison(quotes: Quotes, plan: Comparison) -> Bill:
         field += [_unwritten(plan.rewriting)] * experiment.unwritten_prompts
     bill = quotes.average(field, _finalists(experiment, len(field))).times(played)
     if plan.rewriting:
-        bill.add(_rewrite(quotes, plan.rewriting, NONE), experiment.unwritten_prompts)
+        rewrite = _rewrite(quotes, plan.rewriting, plan.rewriting.techniques[0], NONE)
+        bill.add(rewrite, experiment.unwritten_prompts)
         bill.add(_growth(quotes, plan.rewriting), played * experiment.unwritten_prompts)
     return bill
 
@@ -177,24 +180,40 @@ def _training(quotes: Quotes, plan: Training) -> Bill:
     experiment, rewriting = quotes.experiment, plan.rewriting
     holdout = halving.holdout_size(experiment.scenario_count, plan.holdout_ratio)
     training = experiment.scenario_count - holdout
-    rewrites = len(
-        halving.round_techniques(rewriting.techniques, 0, plan.rounds, rewriting.techniques_chosen)
-    )
+    ways = halving.proposals(plan, 0, failures=training)
+    rewrites = len(ways)
     own = sum(one.id != rewriting.current.id for one in experiment.contestants)
-    trials_a_round, reached = 0, 0
-    for keep, reach in halving.steps(training, rewrites + own):
-        trials_a_round += keep * (reach - reached)
-        reached = reach
     most = plan.rounds if rewrites else 1
     rounds = spread(min(most, plan.patience) / 2, _LIKELY_SHARE_OF_ROUNDS * most, most)
-    trials = training + rounds * trials_a_round * _HALVING_SHARE + 2 * holdout * _HOLDOUT_READ
+    trials = (
+        training
+        + rounds * _round_trials(plan, training, rewrites + own)
+        + 2 * holdout * _HOLDOUT_READ
+    )
 
     written, trial = _parts(quotes.average([_unwritten(rewriting)], _finalists(experiment, 2)))
     bill = written.times(experiment.scenario_count)
     bill.add(trial.add(_growth(quotes, rewriting)), trials)
-    if rewrites:
-        bill.add(_rewrite(quotes, rewriting, _LESSON_TOKENS), rounds * rewrites + rewriting.drafts)
+    shown = min(training, MOST_TRIALS) * _FAILED_TRIAL_TOKENS
+    shown = shown + len(experiment.standard.house_rules) / CHARS_PER_TOKEN
+    for way in ways:
+        bill.add(_rewrite(quotes, rewriting, way, shown if plan.reads_failures else NONE), rounds)
+    if ways:
+        bill.add(_rewrite(quotes, rewriting, ways[-1], NONE), rewriting.drafts)
     return bill
+
+
+def _round_trials(plan: Training, scenarios: int, rivals: int) -> Range:
+    steps, trials, reached = halving.steps(scenarios, rivals), 0, 0
+    for keep, reach in steps:
+        trials += min(keep, rivals) * (reach - reached)
+        reached = reach
+    planned = trials * _HALVING_SHARE
+    if rivals < 2:
+        return planned
+    (_all, first), (_two, second) = steps[:2]
+    bought_ahead = 0 if plan.thrifty else scenarios - second  # for the runner-up
+    return planned + first * _MERGES + bought_ahead * _AHEAD_SHARE
 
 
 def _parts(bill: Bill) -> tuple[Bill, Bill]:
@@ -219,11 +238,11 @@ def _growth(quotes: Quotes, rewriting: Rewriting) -> Bill:
     return quotes.prices.reading(line, _PROMPT_GROWTH_TOKENS)
 
 
-def _rewrite(quotes: Quotes, rewriting: Rewriting, lessons: Range) -> Bill:
+def _rewrite(quotes: Quotes, rewriting: Rewriting, technique: str, failures: Range) -> Bill:
     prompt = _unwritten(rewriting).system_prompt or ""
-    ask = Rewriter(quotes.experiment, rewriting).ask(prompt, rewriting.techniques[0])
-    writes = len(prompt) / CHARS_PER_TOKEN + _PROMPT_GROWTH_TOKENS
-    return quotes.prices.call(ask, writes, lessons).times(_REWRITE_TRIES)
+    ask = Rewriter(quotes.experiment, rewriting).ask(Brief(prompt, technique))
+    writes = (len(prompt) / CHARS_PER_TOKEN if technique else NONE) + _PROMPT_GROWTH_TOKENS
+    return quotes.prices.call(ask, writes, failures).times(_REWRITE_TRIES)
 
 
 def assumptions(experiment: Experiment, bill: Bill) -> dict[str, int | float]:

@@ -39,7 +39,9 @@ class Case:
         trial = self.trial
         if trial.status == "error":
             return f"It gave no usable reply ({trial.failure})."
-        return (trial.explanation or "") if self.verdict == trial.verdict else ""
+        said = trial.explanation if self.verdict == trial.verdict else None
+        cut_short = "The length limit cut it short." if trial.truncated else None
+        return " ".join(filter(None, (said, cut_short)))
 
     def written(self, most_chars: int = MOST_CHARS, label: str = "") -> str:
         """Its texts share `most_chars`, and the short ones stay whole. A label is ours."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from arena_core.domain.experiment import Training
 from arena_core.scoring.bootstrap import Scores, differences, mean_points
 from arena_core.scoring.decision import Grid
 
@@ -18,10 +19,14 @@ def holdout_size(scenarios: int, ratio: float) -> int:
     return size if size >= MIN_HOLDOUT else 0
 
 
-def round_techniques(pool: Sequence[str], number: int, rounds: int, named: bool) -> list[str]:
-    """Rotate through the pool. Every technique that the user named gets a turn."""
-    count = min(len(pool), max(_PER_ROUND, math.ceil(len(pool) / rounds) if named else 0))
-    return [pool[(number * count + i) % len(pool)] for i in range(count)]
+def proposals(plan: Training, number: int, failures: int) -> list[str]:
+    """For each rewrite of a round, its technique, or "" for an edit that mends failures.
+    Techniques rotate. If the user named some, every rewrite applies one, and each gets a turn."""
+    pool, named = plan.rewriting.techniques, plan.rewriting.techniques_chosen
+    edits = min(_PER_ROUND - 1, failures) if pool and plan.reads_failures and not named else 0
+    turns = math.ceil(len(pool) / plan.rounds) if named else 0
+    count = min(len(pool), max(_PER_ROUND - edits, turns))
+    return [*[""] * edits, *(pool[(number * count + i) % len(pool)] for i in range(count))]
 
 
 def telling_first(scenarios: Sequence[int], history: Mapping[int, Sequence[float]]) -> list[int]:

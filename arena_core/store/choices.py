@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 from sqlmodel import Session
 
 from arena_core.domain.criteria import Criterion
+from arena_core.domain.origin import Origin
 from arena_core.domain.stops import TrainingEnd
 from arena_core.domain.suite import Answer, Approved
 from arena_core.domain.wording import Wording
@@ -57,9 +58,10 @@ class Rejection(NamedTuple):
 
 
 class Rewrite(NamedTuple):
-    technique: str
+    technique: str  # empty for an edit or a merge
     prompt: str
     rejection: Rejection | None
+    origin: Origin | None = None
 
 
 WORDING = Key("wording", Wording)
@@ -96,6 +98,10 @@ def round_order(number: int) -> Key[list[int]]:
 
 def round_survivors(number: int, step: int) -> Key[list[str]]:
     return Key(f"round {number} step {step}", list[str])
+
+
+def round_merge(number: int) -> Key[list[Rewrite]]:
+    return Key(f"round {number} merge", list[Rewrite])
 
 
 def round_result(number: int) -> Key[Round]:

@@ -9,12 +9,10 @@ from sqlmodel import Session, col, select
 
 from arena_core.domain.call import Failure, FailureKind, Reply
 from arena_core.domain.contestant import RECORDED, Contestant
-from arena_core.domain.grade import Grade
 from arena_core.domain.gradebook import Cause, Gradebook, PlayedDuel, PlayedScenario, TopUp, Trial
 from arena_core.domain.job import Job
 from arena_core.domain.scenario import Scenario
 from arena_core.domain.transcript import Transcript
-from arena_core.domain.verdict import VALUE
 from arena_core.scoring.newcomers import Finish
 from arena_core.store import calls, choices, findings, jobs, reviews, trials
 from arena_core.store.long_texts import written_out
@@ -56,16 +54,6 @@ def transcripts(db: Session, run_id: str, scenario: int) -> dict[tuple[str, int]
         )
         for trial in stored
     }
-
-
-def shortcomings(db: Session, run_id: str, contestant: str) -> list[tuple[int, Grade]]:
-    """Its answers that did not resolve, worst first, by scenario."""
-    found = [
-        (trial.scenario, Grade(trial.verdict, trial.explanation, trial.failed_check))
-        for trial in trials.of_contestant(db, run_id, contestant)
-        if trial.status == "ok" and trial.verdict in ("nao", "parcial")
-    ]
-    return sorted(found, key=lambda one: VALUE[one[1].verdict])
 
 
 def duels(db: Session, run_id: str, scenario: int) -> Sequence[DuelRow]:

@@ -13,6 +13,7 @@ from arena_core.domain.scenario import Scenario
 from arena_core.domain.techniques import techniques
 from arena_core.domain.verdict import VALUE
 from arena_core.engine import replies
+from arena_core.engine.authors.rewriter import Brief
 from arena_core.engine.authors.scenarios import SUBTOPICS_PER_LIST
 from arena_core.formats.config import RunConfig
 from tests import asking as asks
@@ -60,7 +61,7 @@ def score(model, cases, prompt=None):
 
 
 def rewritten(prompt, draw, config=CONFIG, technique="cot"):
-    return replies.prompt(say(asks.rewriter(config).ask(prompt, technique, "", str(draw))))
+    return replies.prompt(say(asks.rewriter(config).ask(Brief(prompt, technique), str(draw))))
 
 
 @pytest.fixture(scope="module")

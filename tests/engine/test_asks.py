@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from arena_core.domain.contestant import Contestant
 from arena_core.domain.scenario import Scenario
 from arena_core.domain.techniques import techniques
-from arena_core.engine.authors import prompts
+from arena_core.engine.authors.rewriter import Brief
 from arena_core.formats.config import RunConfig
 from arena_core.formats.config.fields import DEFAULT_TECHNIQUES
 from arena_core.store.choices import Rejection
@@ -48,7 +48,7 @@ def every_ask(config=CONFIG):
         asks.reference(config, CASE),
         asks.answer(config, config.experiment.contestants[0], CASE),
         *judging(config),
-        asks.rewriter(config).ask(PROMPT, "cot"),
+        asks.rewriter(config).ask(Brief(PROMPT, "cot")),
     ]
 
 
@@ -163,27 +163,18 @@ def test_thirty_two_answers_each_get_a_label():
     assert len(set(labels)) == 32
 
 
-def test_a_rewriter_is_told_the_limits_the_lessons_and_why_it_was_refused():
+def test_a_rewriter_is_told_the_limits_and_why_it_was_refused():
     config = CONFIG.changed(keep_passages=["house motto"], max_prompt_chars=777)
-    lessons = prompts.lessons([("How\nmuch?", "parcial", "No price.")])
     ask = asks.rewriter(config).ask(
-        PROMPT, "format", lessons, "1", Rejection("variables", "{{plan}}")
+        Brief(PROMPT, "format"), "1", Rejection("variables", "{{plan}}")
     )
-    assert lessons == "- Partly right on “How much?”: No price."
-    told = [
-        PROMPT,
-        "<arena:keep>\nhouse motto\n",
-        "777",
-        lessons,
-        "lost or gained a variable. {{plan}}",
-    ]
+    told = [PROMPT, "<arena:keep>\nhouse motto\n", "777", "lost or gained a variable. {{plan}}"]
     for text in [*told, techniques()["format"].instruction]:
         assert text in ask.messages[-1].content
 
 
-def test_a_long_prompt_has_room_to_be_written_out_and_lessons_stay_short():
-    assert asks.rewriter(CONFIG).ask("word " * 8000, "cot").max_tokens > 40_000 / 3
-    assert len(prompts.lessons([("q" * 9000, "nao", "r" * 9000)] * 50)) <= 4000
+def test_a_long_prompt_has_room_to_be_written_out():
+    assert asks.rewriter(CONFIG).ask(Brief("word " * 8000, "cot")).max_tokens > 40_000 / 3
 
 
 def test_the_nineteen_techniques_are_in_both_languages_with_the_defaults_first():

@@ -4,6 +4,7 @@ import pytest
 
 from arena_core.demo.provider import prompt_skill
 from arena_core.domain.call import Failure, Reply
+from arena_core.engine.authors.rewriter import Brief
 from arena_core.engine.strategies.training import split
 from arena_core.services import drafting, jobs, results
 from tests.asking import rewriter
@@ -42,9 +43,10 @@ def test_a_scenario_given_twice_is_never_on_both_sides():
 
 
 def test_techniques_rotate_between_rounds():
-    training = trained(config("training", iterations=2, stages=40, contestantModelId="demo/m20"))
+    wanted = config("training", iterations=2, stages=40, contestantModelId="demo/m20")
+    training = trained(wanted.changed(feedback_driven=False))
     used = [
-        [one.technique_id for one in results.run(done.run_id).results.gradebook.contestants][1:]
+        [one.technique_id for one in results.run(done.run_id).results.gradebook.contestants][1:5]
         for done in training.rounds
     ]
     assert used[0] == ["persona", "cot", "constraints", "format"]
@@ -129,5 +131,5 @@ def test_a_rewrite_that_breaks_a_rule_is_tried_twice_and_never_runs(provider):
 )
 def test_rewrites_are_held_to_the_rules(reply, reason):
     wanted = config("variation", basePrompt=PARENT, keepPassages=["3333-0000"], maxPromptChars=100)
-    found = rewriter(wanted).rejection(PARENT, reply, {PARENT.casefold()})
+    found = rewriter(wanted).read(Brief(PARENT, "cot"), reply, set()).rejection
     assert (found and found.reason) == reason

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from arena_core.domain.experiment import Rewriting, Training
 from arena_core.scoring import halving
 from arena_core.scoring.bootstrap import gap, score_interval
 from arena_core.scoring.decision import decide, rank, scenarios_to_settle
@@ -129,7 +130,11 @@ def test_halving_drops_a_variant_that_cannot_catch_up():
 
 
 def test_every_named_technique_gets_a_turn():
-    pool = list("abcdefghijk")
-    rounds = [halving.round_techniques(pool, n, 2, named=True) for n in range(2)]
-    assert {*rounds[0], *rounds[1]} == set(pool)
-    assert halving.round_techniques(pool, 1, 2, named=False) == list("efgh")
+    def proposals(number, failures, named=False, reads=True):
+        rewriting = Rewriting(None, "", techniques=tuple("abcdefghijk"), techniques_chosen=named)
+        return halving.proposals(Training(rewriting, 2, 1, 0.5, 3, reads), number, failures)
+
+    assert {*proposals(0, 9, named=True), *proposals(1, 9, named=True)} == set("abcdefghijk")
+    assert proposals(1, 9, reads=False) == list("efgh")
+    assert proposals(1, 9) == ["", "", "", "b"]
+    assert proposals(0, 1) == ["", "a", "b", "c"]

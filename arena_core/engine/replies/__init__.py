@@ -1,6 +1,7 @@
 """Reading what models reply. Wrapping is forgiven; meaning is never guessed."""
 
 from arena_core.domain.reply_json import Unreadable
+from arena_core.engine.replies.edits import edits
 from arena_core.engine.replies.grading import (
     CRITERION_GRADES,
     criterion_keys,
@@ -32,6 +33,7 @@ __all__ = [
     "customer",
     "deciding_turn",
     "duel",
+    "edits",
     "from_passage",
     "listwise",
     "prompt",

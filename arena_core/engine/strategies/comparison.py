@@ -1,7 +1,8 @@
 """A comparison of models or of prompts, in full or as a race."""
 
 from arena_core.domain.experiment import Comparison, Experiment, Rewriting
-from arena_core.engine.authors.prompts import Rewriter, squeezed
+from arena_core.domain.prompt_edits import squeezed
+from arena_core.engine.authors.rewriter import Brief, Rewriter
 from arena_core.engine.budget import Stop
 from arena_core.engine.context import Context, together
 from arena_core.engine.estimate import scenario_price
@@ -10,7 +11,7 @@ from arena_core.engine.scenarios import Scenarios
 from arena_core.engine.strategies.finals import hold_finals
 from arena_core.engine.strategies.race import Race
 from arena_core.engine.strategies.release import settle_regressions
-from arena_core.engine.strategies.rewrites import enter_rewrites
+from arena_core.engine.strategies.rewrites import enter, written
 from arena_core.scoring.racing import FIRST_LOOK
 from arena_core.store import announcements as news
 from arena_core.store import choices
@@ -46,7 +47,8 @@ async def _write_prompts(run: Run, rewriting: Rewriting) -> None:
     current = rewriting.current.changed(system_prompt=await rewriter.first_prompt(run.context))
     run.enter(current)
     seen = {squeezed(one.system_prompt) for one in (current, *run.experiment.contestants)}
-    await enter_rewrites(run, rewriter, current, rewriting.techniques, seen)
+    briefs = [Brief(current.system_prompt or "", technique) for technique in rewriting.techniques]
+    enter(run, rewriting, current, await written(run, rewriter, briefs, seen))
 
 
 async def _finals(run: Run, plan: Comparison) -> Stop | None:
