@@ -1,9 +1,10 @@
 """Prompt Arena beside promptfoo and Inspect AI, on one simulated provider. Linux only.
 
-uv run python -m benchmarks.peers [REPEATS [TABLE …]]
+uv run python -m benchmarks.peers [SEEDS [TABLE …]]
 
 It runs in a network namespace that has only loopback, because promptfoo calls home even with
-telemetry off. Each figure is the median over the repeats, each on other scenarios.
+telemetry off. Each seed has its own scenarios and latencies, which are the same for every tool.
+A figure is the median over the seeds, with their range.
 """
 
 import sys
@@ -39,8 +40,10 @@ def peers_at(concurrency: int) -> list[Entry]:
 def _once(served: Provider, entry: Entry, seed: int) -> dict[str, float]:
     with scratch() as folder:
         # An untimed first use, so that nobody is charged for creating a database or a cache.
+        served.set(latency_draw=None)
         entry.tool(rivals.Job(scenarios(1, "warm-up"), folder, LIMIT))
         served.reset()
+        served.set(latency_draw=seed)
         timing = entry.tool(rivals.Job(scenarios(entry.scenarios, seed), folder, entry.concurrency))
     stats = served.stats()
     return {
@@ -53,21 +56,22 @@ def _once(served: Provider, entry: Entry, seed: int) -> dict[str, float]:
     }
 
 
-def table(
-    served: Provider, entries: list[Entry], columns: list[str], repeats: int
-) -> Iterator[Json]:
-    """The ratio is of the first column, against Prompt Arena, which comes first."""
-    ours = 0.0
+def _with_range(figures: list[float]) -> str:
+    return f"{median(figures):.3g} ({min(figures):.3g} to {max(figures):.3g})"
+
+
+def table(served: Provider, entries: list[Entry], columns: list[str], seeds: int) -> Iterator[Json]:
+    """The ratio is of the first column, seed by seed, against the first entry, which is ours."""
+    ours: list[float] = []
     for entry in entries:
-        runs = [_once(served, entry, seed) for seed in range(repeats)]
-        row = {column: median(run[column] for run in runs) for column in columns}
-        ours = ours or row[columns[0]]
-        fewest = min(run["Calls"] for run in runs)
+        runs = [_once(served, entry, seed) for seed in range(seeds)]
+        first = [run[columns[0]] for run in runs]
+        ours = ours or first
         yield {
             "Tool": entry.name,
-            **row,
-            "Ratio": row[columns[0]] / ours,
-            "Fewest calls served": fewest,
+            **{column: _with_range([run[column] for run in runs]) for column in columns},
+            "Ratio": _with_range([its / our for its, our in zip(first, ours, strict=True)]),
+            "Fewest calls served": min(run["Calls"] for run in runs),
         }
 
 
@@ -90,7 +94,9 @@ TABLES = {
         ["Seconds", "Bill US$"],
     ),
     "tuned": Table(
-        "The same, with the peers’ concurrency raised", [OURS, *peers_at(400)], ["Seconds"]
+        "The same, with the peers’ concurrency raised",
+        [OURS, *peers_at(400)],
+        ["Seconds", "Bill US$"],
     ),
     "limited": Table(
         f"The provider takes {LIMIT} calls at once",
@@ -111,7 +117,7 @@ TABLES = {
 
 if __name__ == "__main__":
     rivals.isolate("benchmarks.peers", rivals.install)
-    repeats, *names = sys.argv[1:-1] or ["3"]
+    seeds, *names = sys.argv[1:-1] or ["5"]
     for chosen in map(TABLES.__getitem__, names or TABLES):
         with provider(**{"pace": 1, "fixed_tokens": True, **chosen.switches}) as served:
-            show(chosen.title, table(served, chosen.entries, chosen.columns, int(repeats)))
+            show(chosen.title, table(served, chosen.entries, chosen.columns, int(seeds)))

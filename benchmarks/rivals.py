@@ -1,5 +1,6 @@
 """The same job for Prompt Arena, promptfoo and Inspect AI: every model answers every scenario,
-and one judge call grades each answer against its reference."""
+and one judge call grades each answer. Every judge reads the same context, question, rubric and
+reference, under its own tool's instructions."""
 
 import json
 import os
@@ -17,12 +18,19 @@ HOME = user_cache_path("prompt-arena-peers")
 PROMPTFOO = HOME / "node_modules" / ".bin" / "promptfoo"
 INSPECT = HOME / "inspect" / "bin" / "inspect"
 
+_PROMPTFOO_RUBRIC = (
+    "Context: {{productContext}}\nQuestion: {{question}}\n"
+    "Rubric: {{rubric}}\nReference: {{reference}}"
+)
 _INSPECT_TASK = """
 import json
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
 from inspect_ai.model import ChatMessageSystem, ChatMessageUser
 from inspect_ai.scorer import model_graded_qa
+
+# Its judge is shown the question already.
+TARGET = "Context: {productContext}\\nRubric: {rubric}\\nReference: {reference}"
 
 @task
 def clinic():
@@ -32,7 +40,7 @@ def clinic():
                 ChatMessageSystem(content=one["productContext"]),
                 ChatMessageUser(content=one["question"]),
             ],
-            target=one["rubric"] + " " + one["reference"],
+            target=TARGET.format(**one),
         )
         for one in json.load(open("scenarios.json"))
     ]
@@ -95,7 +103,7 @@ def promptfoo(work: Job) -> Timing:
         "providers": [model(name) for name in SPREAD],
         "defaultTest": {
             "options": {"provider": model("judge")},
-            "assert": [{"type": "llm-rubric", "value": "{{rubric}} {{reference}}"}],
+            "assert": [{"type": "llm-rubric", "value": _PROMPTFOO_RUBRIC}],
         },
         "tests": [{"vars": one} for one in work.scenarios],
     }

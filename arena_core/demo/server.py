@@ -50,6 +50,7 @@ class Server:
         self.switches = switches
         self.reset()
         self._turn = asyncio.Lock()
+        self._latencies: dict[tuple[int, str, int], tuple[float, float]] = {}
         self._challenges: dict[str, str] = {}  # by the code of a sign-in
 
     def set(self, changes: dict[str, Any]) -> None:
@@ -170,6 +171,7 @@ class Server:
             if body.get("max_tokens", LONG_THOUGHT_TOKENS) < LONG_THOUGHT_TOKENS:
                 completion = replace(completion, text="", finish="length")
             fault = None
+        completion = self._timed_alike(completion)
         if fault in (None, "no_usage"):
             completion = through_cache(completion, body, self._caches, switches.pace)
         async with self._turn if switches.queues else nullcontext():
@@ -203,6 +205,16 @@ class Server:
         # The books are closed first, so a client that has its reply finds the slot free.
         await response.write_eof(ending + b"data: [DONE]\n\n")
         return response
+
+    def _timed_alike(self, completion: Completion) -> Completion:
+        """A latency is drawn from the request, and two tools word the same job differently."""
+        if (draw := self.switches.latency_draw) is None:
+            return completion
+        self.books.arrivals[completion.model] += 1
+        turn = (draw, completion.model, self.books.arrivals[completion.model])
+        own = (completion.waiting_s, completion.writing_s)
+        waiting, writing = self._latencies.setdefault(turn, own)
+        return replace(completion, waiting_s=waiting, writing_s=writing)
 
     def _check_key(self, request: web.Request) -> None:
         key = request.headers.get("Authorization", "").removeprefix("Bearer ")

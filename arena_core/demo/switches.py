@@ -22,6 +22,9 @@ class Switches(BaseModel):
 
     pace: float = Field(default=0, ge=0, description="scales the latency; 1 is realistic")
     fixed_tokens: bool = Field(default=False, description="time replies as if of typical length")
+    latency_draw: int | None = Field(
+        default=None, description="under one number, a model's nth call takes as long after a reset"
+    )
     limit: int | None = Field(default=None, ge=0, description="429 past this many calls at once")
     limit_source: Literal["upstream", "platform", "in_flight"] = Field(
         default="upstream", description="whose 429 it is: upstream or platform; in_flight is a 402"
@@ -55,6 +58,7 @@ class Books:
     received: int = 0
     by_role: Counter[str] = field(default_factory=Counter)
     served: Counter[str] = field(default_factory=Counter)  # by request
+    arrivals: Counter[str] = field(default_factory=Counter)  # by model
     attempts: Counter[str] = field(default_factory=Counter)  # by request
     by_minute: Counter[tuple[str, int]] = field(default_factory=Counter)  # by model and minute
     refusals: Counter[str] = field(default_factory=Counter)
