@@ -28,6 +28,7 @@ class _Opening:
     seen: int = 0  # calls that have had it
     unsent: int = 0  # those of them that are still to be told what to do
     warm_until: float = 0
+    routed_until: float = 0  # its session has an endpoint
     writer: "_Turn | None" = None
     lost: float = 0  # seconds
 
@@ -54,6 +55,8 @@ class _Turn:
         """An entry can be read once the reply that wrote it has begun."""
         for opening in self.used:
             opening.warm_until, opening.lost = _now() + LIFE, 0
+        for opening in (*self.used, *self.written):
+            opening.routed_until = _now() + LIFE
         self._sent_at = None
         self.end()
 
@@ -127,7 +130,10 @@ class PromptCache:
             if adds >= SHORTEST and len(written) < _MOST_WRITES and self._pays(cold[cut]):
                 written.append(cut)
         whole = list(openings)[-1:] if goes_on else []
-        return [*read, *written, *whole], written
+        # Marked or not, a session's first reply picks its endpoint. What another call wrote
+        # meanwhile could be at another, where nobody would read it.
+        unrouted = [cut for cut in list(cold)[:1] if not read and cold[cut].routed_until < _now()]
+        return [*read, *written, *whole], [*unrouted, *written]
 
     def _pays(self, opening: _Opening) -> bool:
         """A write costs a quarter more, and one read repays over three. With no reader waiting

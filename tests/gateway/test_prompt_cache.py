@@ -59,6 +59,24 @@ async def test_one_other_call_takes_the_place_of_a_first_that(fate, call, monkey
     assert (len(sent), alone) == (6, [True])
 
 
+async def test_nothing_is_written_until_an_unmarked_first_call_has_picked_the_endpoint(call):
+    happened, later = [], []
+
+    async def follow(request):
+        happened.append("sent")
+        request.on_first_word()
+
+    async def lead(request):
+        later.extend(asyncio.create_task(call(MANUAL, f"Pergunta {n}", follow)) for n in range(2))
+        await asyncio.sleep(0.01)
+        happened.append("routed")
+        request.on_first_word()
+
+    assert not await call(MANUAL, "Primeira", lead)
+    assert await asyncio.gather(*later) == [True, True]
+    assert happened == ["routed", "sent", "sent"]
+
+
 async def test_calls_stop_going_one_by_one_to_a_model_that_is_down(call):
     running, at_once = set(), []
 
