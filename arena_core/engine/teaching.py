@@ -14,9 +14,10 @@ from arena_core.engine.authors import guidance
 from arena_core.engine.budget import CallGroup
 from arena_core.engine.context import Caller, Context, together
 from arena_core.engine.graders import graders
+from arena_core.engine.graders.criteria_judge import CRITERION_TOKENS
 from arena_core.engine.labels import Label, Sides
 from arena_core.engine.ledger import Reader
-from arena_core.engine.prices import Bill, Prices
+from arena_core.engine.prices import VERDICT_TOKENS, Bill, Prices
 from arena_core.engine.reuse import Reuse
 from arena_core.engine.sweep import sweep
 from arena_core.gateway.gateway import Gateway
@@ -141,19 +142,18 @@ async def _measure(context: Context, lesson: Lesson) -> tuple[Regraded, ...]:
 
 
 async def price(lesson: Lesson, gateway: Gateway) -> Bill:
-    """The verdicts that an earlier job bought are free."""
+    """From the very requests, since the answers exist. What an earlier job bought is free."""
     prices, reuse, bill = Prices(gateway.models), Reuse(lesson.before, gateway), Bill()
     if lesson.writer:
         bill.add(guidance.price(lesson.draft_ask(lesson.writer), prices))
         lesson = lesson.guided(lesson.before.standard.guidance + guidance.TYPICAL)
-    for experiment in (lesson.before, lesson.after):
-        for label in lesson.measuring:
-            if isinstance((await _graded(experiment, label, reuse.rehearse))[0], Failure):
-                bill.add(_verdict_price(experiment, label, prices))
+    writes = VERDICT_TOKENS + len(lesson.before.standard.criteria) * CRITERION_TOKENS
+
+    async def rehearse(ask: Ask, read: Reader | None = None) -> Reply:
+        if (reply := await reuse.rehearse(ask, read)).failure:
+            bill.add(prices.call(ask, writes))
+        return reply
+
+    for label in lesson.measuring:
+        await lesson.regraded(label, rehearse)
     return bill
-
-
-def _verdict_price(experiment: Experiment, label: Label, prices: Prices) -> Bill:
-    scenario = material.in_use(experiment, label.scenario)
-    alone = (one for one in graders(experiment) if one.judges and not one.side_by_side)
-    return next(one for one in alone if one.applies(scenario)).price(scenario, 1, prices)

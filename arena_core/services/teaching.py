@@ -214,7 +214,9 @@ def save(taught: Taught, name: str, *, replace: bool = False) -> standards.Saved
     if not taught.recommended:
         raise Conflict(_("Only a change that is recommended can be saved from here."))
     own = runs.config_of(taught.run_id).rules
-    rules = JudgedRules.parse(own.wire() | taught.changes)
+    rules = JudgedRules.parse(
+        own.wire() | {key: new or None for key, new in taught.changes.items()}
+    )
     updates = (found := standards.find(name)) and found.rules in (own, rules.rules)
     return standards.save(name, rules, replace=replace or bool(updates))
 

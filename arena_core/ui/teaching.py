@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from arena_core.domain.text import excerpt
 from arena_core.domain.verdict import LABEL
 from arena_core.errors import Conflict
 from arena_core.i18n import _, money, ngettext
@@ -20,6 +21,7 @@ from arena_core.ui.guard import guarded
 from arena_core.ui.text import plain, scrolling
 
 _PAGE = 5
+_SHOWN_CHARS = 400
 
 
 def show(job: Job) -> None:
@@ -76,7 +78,7 @@ def _cases(cases: list[Label], key: str) -> None:
 
 
 def _case(case: Label) -> None:
-    trial = case.trial
+    trial, scenario = case.trial, case.scenario.filled()
     key = "why_" + "_".join(map(str, trial.id))
     with st.container(border=True):
         said, graded = st.columns(2, gap="medium")
@@ -84,8 +86,10 @@ def _case(case: Label) -> None:
             if trial.messages:
                 chat.show(trial.messages)
             else:
-                st.text(case.scenario.filled().question)
+                st.text(scenario.question)
                 scrolling(trial.text)
+            if scenario.reference:
+                st.caption(plain(f"{_('Reference')}: {excerpt(scenario.reference, _SHOWN_CHARS)}"))
         with graded:
             st.text(_("Judge: {verdict}", verdict=_(LABEL[trial.verdict or case.verdict])))
             st.caption(plain(trial.explanation))

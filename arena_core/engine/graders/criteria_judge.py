@@ -16,7 +16,7 @@ from arena_core.engine.context import Caller
 from arena_core.engine.graders.judge import VERDICT_FIELDS
 from arena_core.engine.prices import VERDICT_TOKENS, Bill, Prices, spread
 
-_TOKENS_EACH = spread(5, 8, 25)
+CRITERION_TOKENS = spread(5, 8, 25)
 _ROOM_EACH = 100
 _SECOND_LOOKS = spread(0, 0.02, 0.25)  # of the answers
 
@@ -95,7 +95,7 @@ class CriteriaJudge:
 
     def price(self, scenario: Scenario, prices: Prices) -> Bill:
         reads = material.unwritten_tokens(self.experiment, scenario, 1)
-        writes = VERDICT_TOKENS + len(self.criteria) * _TOKENS_EACH
+        writes = VERDICT_TOKENS + len(self.criteria) * CRITERION_TOKENS
         once = prices.call(self.ask(scenario, ""), writes, reads)
         return once.times(1 + _SECOND_LOOKS) if any(one.veto for one in self.criteria) else once
 
