@@ -52,7 +52,7 @@ def outcome(job: Job) -> None:
     if said.criteria:
         output.say()
         output.table(said.criteria[0], said.criteria[1:], right=range(1, len(said.criteria[0])))
-    for sentence in said.dropped:
+    for sentence in said.course:
         output.say(sentence, dim=True)
     if said.headline:
         output.say()

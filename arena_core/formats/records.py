@@ -263,6 +263,10 @@ def training_result(training: Training, spent: Costs) -> Json:
         **_money(training.job, spent),
         "iterationsDone": max(len(training.rounds), training.job.rounds_done),
         "championPrompt": training.champion_prompt,
+        "promotions": [
+            compact(iteration=done.number, label=one.label, origin=one.origin and one.origin.wire())
+            for done, one in training.promotions
+        ],
         **_verdict_on(training),
     }
 

@@ -1,5 +1,6 @@
 """A training's result in plain words, the same at every door."""
 
+from arena_core.domain.contestant import Contestant
 from arena_core.domain.job import Job
 from arena_core.domain.stops import TRAINING_ENDS
 from arena_core.formats import criteria
@@ -22,6 +23,35 @@ def headline(training: Training) -> str:
 
 def name_of_part(run: Job) -> str:
     return _("Holdout") if run.part == "holdout" else _("Round {n}", n=(run.round or 0) + 1)
+
+
+def origin(contestant: Contestant) -> str:
+    """Where a rewrite came from; empty for any other prompt."""
+    if not (found := contestant.origin):
+        return ""
+    sources = ", ".join(found.sources)
+    if found.kind == "merge":
+        return _("A merge of {sources}.", sources=sources)
+    said = [_("A technique.") if found.kind == "technique" else _("A targeted edit.")]
+    if failures := len(found.scenarios):
+        said.append(ngettext("Aimed at {n} failure.", "Aimed at {n} failures.", failures))
+    if sources:
+        said.append(_("It builds on {sources}, the best on some scenarios.", sources=sources))
+    return " ".join(said)
+
+
+def diagnosis(contestant: Contestant) -> str:
+    """The rewriter's, on one line."""
+    return " ".join(((contestant.origin and contestant.origin.diagnosis) or "").split())
+
+
+def promotions(training: Training) -> list[str]:
+    """Each step from the original to the best prompt."""
+    return [
+        _("Round {n}", n=done.number + 1)
+        + " ".join(filter(None, (f", {one.label}:", origin(one), diagnosis(one)))).rstrip(":")
+        for done, one in training.promotions
+    ]
 
 
 def evidence(training: Training) -> list[str]:

@@ -75,7 +75,7 @@ class Result:
 
     def _remarks(self) -> list[str]:
         said = self._summary
-        remarks = [*said.evidence, *said.dropped, self._trouble, *said.spending, *self.notices]
+        remarks = [*said.evidence, *said.course, self._trouble, *said.spending, *self.notices]
         return [remark for remark in remarks if remark]
 
     def __repr__(self) -> str:

@@ -24,7 +24,7 @@ class Summary:
     rows: list[Row]
     numbers: range  # the columns that hold them
     criteria: list[list[str]] = field(default_factory=list)  # its first row is the header
-    dropped: list[str] = field(default_factory=list)
+    course: list[str] = field(default_factory=list)  # who left a race, or won a round
     headline: str | None = None
     evidence: list[str] = field(default_factory=list)
     good: bool = False
@@ -72,7 +72,7 @@ def _run(job: Job) -> Summary:
     said.criteria = criteria.grid(report.results)
     for row in report.rejected:
         names = {"name": row.spec["label"], "reason": sentences.rejection(row)}
-        said.dropped.append(_("{name} was dropped: {reason}", **names))
+        said.course.append(_("{name} was dropped: {reason}", **names))
     if decision := report.decision:
         said.headline = sentences.headline(report.results, decision)
         said.evidence = sentences.evidence(report.job, report.results, decision)
@@ -88,6 +88,7 @@ def _training(job: Job) -> Summary:
     ]
     columns = [_("Round"), _("Variants"), _("Training score"), _("Promoted")]
     said = Summary(job, spent, columns, rows, range(3))
+    said.course = training_sentences.promotions(training)
     if job.status != "running":
         said.headline = training_sentences.headline(training)
         said.evidence = training_sentences.evidence(training)

@@ -6,6 +6,7 @@ from itertools import count, takewhile
 
 from sqlmodel import Session, col, select
 
+from arena_core.domain.contestant import Contestant
 from arena_core.domain.gradebook import Cause
 from arena_core.domain.job import Job, TrainingOutcome
 from arena_core.domain.stops import TrainingEnd
@@ -16,7 +17,7 @@ from arena_core.scoring.training import (
     conclude,
     read_holdout,
 )
-from arena_core.store import choices, imported, jobs, reports
+from arena_core.store import choices, imported, jobs, reports, run_rows
 from arena_core.store.choices import CRITERIA
 from arena_core.store.tables import TrialRow
 
@@ -43,6 +44,7 @@ class Training:
     cause: Cause | None = None  # of its failed answers, when there was no other kind
     # Where the prompt that it would recommend broke a veto: each run, and its id in that run.
     vetoed: Sequence[tuple[Job, Results, str]] = ()
+    promotions: Sequence[tuple[Round, Contestant]] = ()  # how the best prompt came about
 
     @property
     def champion_prompt(self) -> str | None:
@@ -72,6 +74,12 @@ def training(db: Session, job: Job) -> Training:
         outcome=conclude(done, holdout, choices.MIN_GAIN.of(db, job.id) or 0),
         best_prompt=done[-1].prompt if done else base,
         cut=0 if job.status == "running" else sum(_cut(db, one.run_id) for one in done),
+        promotions=[
+            (one, Contestant.model_validate(row.spec))
+            for one in done
+            for row in (run_rows.contestants(db, one.run_id) if one.promoted else ())
+            if row.id == one.winner_id
+        ],
     )
     if job.imported:
         each = {run.id: reports.results_of(db, run) for run in runs}

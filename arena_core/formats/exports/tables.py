@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from arena_core.domain.call import ROLE_LABEL
+from arena_core.formats import training_sentences
 from arena_core.formats.exports.material import Material
 from arena_core.formats.leaderboard import cost_of, standing
 from arena_core.i18n import N_, _, number
@@ -108,6 +109,7 @@ def rounds(material: Material) -> Table:
         (_("Promoted"), "text"),
         (_("Rewrites tried"), "count"),
         (_("Training score"), "score"),
+        (_("Diagnosis"), "text"),
     ]
     fields = {run.report.job.id: run.report.results.contestants for run in material.runs}
     rows = [
@@ -117,6 +119,7 @@ def rounds(material: Material) -> Table:
             _("Yes") if one.promoted else _("No"),
             one.tried,
             one.score,
+            training_sentences.diagnosis(fields[one.run_id][one.winner_id]),
         ]
         for one in (material.training.rounds if material.training else ())
     ]

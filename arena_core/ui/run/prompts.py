@@ -6,7 +6,7 @@ import streamlit as st
 
 from arena_core.domain.contestant import Contestant
 from arena_core.domain.prompt import Evidence
-from arena_core.formats import sentences
+from arena_core.formats import sentences, training_sentences
 from arena_core.i18n import _, ngettext
 from arena_core.scoring.training import HOLDOUT_CHAMPION, WITHOUT_RESULT
 from arena_core.services import evidence
@@ -35,6 +35,7 @@ def show(report: RunReport) -> None:
             _("Prompt"), list(names), 0, names.__getitem__, key=f"prompt {job.id}", width=420
         )
         chosen = field[id]
+        _origin(chosen)
         original = next((one.system_prompt for one in field.values() if one.is_original), None)
         if training and chosen.system_prompt == champion:
             read_champion(training, chosen.model_id)
@@ -42,6 +43,13 @@ def show(report: RunReport) -> None:
             base = training.base if training else original
             read_and_save(chosen.system_prompt or "", base, evidence.of_contestant(report, id))
     rejected(report.rejected)
+
+
+def _origin(one: Contestant) -> None:
+    if said := training_sentences.origin(one):
+        st.caption(plain(said))
+    if diagnosis := training_sentences.diagnosis(one):
+        st.markdown(f"**{_('Diagnosis')}**: {plain(diagnosis)}")
 
 
 def _name(one: Contestant, champion: str | None, carried: bool) -> str:

@@ -9,9 +9,11 @@ from arena_core.i18n import _, number
 from arena_core.scoring.training import WITHOUT_RESULT, Holdout
 from arena_core.services import results, watching
 from arena_core.services.results import RunReport, Training
+from arena_core.ui import charts
 from arena_core.ui.review import calibration
 from arena_core.ui.run import approving, frame, live, prompts, resume, spend
 from arena_core.ui.table import NOTHING, signed, tenths
+from arena_core.ui.text import plain
 from arena_core.ui.training import holdout, rounds
 
 
@@ -82,3 +84,6 @@ def _prompt(training: Training, reports: list[RunReport]) -> None:
     prompts.read_champion(training, reports[0].results.gradebook.contestants[0].model_id)
     if training.outcome == "keep":
         st.caption(_("This is the original. The rewrites that were tried are under Variants."))
+    elif steps := training_sentences.promotions(training):
+        charts.title(_("Why it changed"))
+        st.markdown("\n".join(f"- {plain(step)}" for step in steps))

@@ -1,15 +1,15 @@
 """A training round by round: how the champion came about, and everything that was tried."""
 
-from collections import defaultdict
-
 import streamlit as st
 
+from arena_core.domain.contestant import Contestant
+from arena_core.formats import training_sentences
 from arena_core.i18n import _, number
 from arena_core.services.results import RunReport, Training
 from arena_core.ui import charts
 from arena_core.ui.run import frame, heatmap, prompts, standings
 from arena_core.ui.scenarios.source import save_as_set_button
-from arena_core.ui.table import NOTHING, Column, name_width, signed, table, tenths
+from arena_core.ui.table import Column, name_width, signed, table, tenths
 
 
 def _number(report: RunReport) -> int:
@@ -35,7 +35,7 @@ def show(training: Training, reports: list[RunReport]) -> None:
         charts.title(_("How the champion came about"))
         _lineage(training, reports)
     charts.title(_("Every variant, by round"))
-    _grid(reports)
+    _tried(reports)
 
 
 def _trend(training: Training, reports: list[RunReport]) -> None:
@@ -81,18 +81,24 @@ def _lineage(training: Training, reports: list[RunReport]) -> None:
     )
 
 
-def _grid(reports: list[RunReport]) -> None:
-    cells: dict[str, dict[int, str]] = defaultdict(dict)
+def _tried(reports: list[RunReport]) -> None:
+    rows: list[tuple[int, Contestant, str]] = []
     for report in reports:
-        for id in report.results.scores:
-            cells[report.results.contestants[id].label][_number(report)] = _score(report, id)
-        for row in report.rejected:
-            cells[row.spec["label"]][_number(report)] = _("Rejected")
-    by_round = (
-        Column(_title(report), [row.get(_number(report), NOTHING) for row in cells.values()])
-        for report in reports
+        results, at = report.results, _number(report)
+        new = (id for id in results.scores if id not in results.gradebook.carried)
+        rows += [(at, results.contestants[id], _score(report, id)) for id in new]
+        rows += [(at, Contestant.parse(row.spec), _("Rejected")) for row in report.rejected]
+    field = [one for _at, one, _said in rows]
+    labels = [one.label for one in field]
+    table(
+        [
+            Column(_("Round"), [at for at, _one, _said in rows], number),
+            Column(_("Prompt"), labels, width=name_width(labels)),
+            Column(_("Score"), [said for _at, _one, said in rows]),
+            Column(_("Origin"), list(map(training_sentences.origin, field))),
+            Column(_("Diagnosis"), list(map(training_sentences.diagnosis, field))),
+        ]
     )
-    table([Column(_("Prompt"), list(cells), width=name_width(list(cells))), *by_round])
     st.caption(
         _(
             "A number in brackets marks a variant that was dropped after that many scenarios, so "
