@@ -5,12 +5,14 @@ in so far. It steers only spending, so it needs no rigour. `benchmarks.windows` 
 """
 
 import math
+import sys
 from collections.abc import Sequence
 
 from arena_core.scoring.bootstrap import MIN_PAIRS, Scores, differences
 from arena_core.scoring.decision import Grid
+from arena_core.scoring.racing import looks
 
-FIRST_WINDOW = 30
+FIRST_WINDOW = 31  # the fifth look
 _GROWTH = 8  # times the verdicts that a forecast rests on
 _SLACK = 2  # times the scenarios after which it could well be out
 # The standard errors by which a look drops a rival, and the last rival.
@@ -40,4 +42,6 @@ def _window(leader: Scores, rival: Scores, margin: float, z: float) -> int:
     spread = math.sqrt(sum((one - mean) ** 2 for one in d) / len(d))
     lead = mean - margin / 100 + spread / math.sqrt(len(d))  # on the high side
     lasts = _SLACK * (z * spread / lead) ** 2 if lead > 0 else math.inf
-    return max(FIRST_WINDOW, round(min(lasts, _GROWTH * (len(d) - 1))))
+    reach = max(FIRST_WINDOW, min(lasts, _GROWTH * (len(d) - 1)))
+    # A look waits for all its scenarios, so buying only some of them would save no time.
+    return next(look for look in looks(sys.maxsize) if look >= reach)
