@@ -13,9 +13,9 @@ from arena_core.cli import diff, output, views
 from arena_core.cli.main import INTERRUPTED
 from arena_core.cli.output import options
 from arena_core.errors import Conflict
-from arena_core.formats import changes, job_names
+from arena_core.formats import changes, estimates, job_names
 from arena_core.formats.events import ndjson
-from arena_core.i18n import _, money
+from arena_core.i18n import _
 from arena_core.services import caps, diffs, events, jobs, results, troubles, watching
 from arena_core.services.gates import Gate
 from arena_core.services.jobs import Job
@@ -122,7 +122,7 @@ def _bar(job: Job) -> Iterator[Watcher]:
 
         def show(job: Job) -> None:
             now = watching.progress(job)
-            spent = money(now.spent_usd)
+            spent = estimates.so_far(now.spent_usd, now.final_usd)
             bar.update(task, completed=now.done, total=now.total, description=spent, refresh=True)
 
         yield show

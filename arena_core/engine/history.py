@@ -10,7 +10,7 @@ import numpy as np
 from arena_core.domain.call import Role
 from arena_core.domain.usage import Line, Quote, Quoted, Span, Used, Work
 from arena_core.engine import prices
-from arena_core.engine.likeness import EDGE, Case, foresee
+from arena_core.engine.likeness import EDGE, Case, foresee, independent
 from arena_core.engine.prices import HIGH, LIKELY, LOW, ONE, Bill, Range, Usage, spread
 from arena_core.engine.tally import USUAL_CHARS_PER_TOKEN
 from arena_core.store.usage import Past
@@ -54,16 +54,7 @@ def cost(lines: Sequence[Quoted]) -> Range:
 
 def _product(calls: Range, one: Quoted) -> Range:
     each = np.array(one.expected_usd)
-    return calls * each if one.expected_usd == one.usd else _independent(calls, each)
-
-
-def _independent(a: Range, b: Range) -> Range:
-    """The product of two figures that are seldom both at their ends."""
-    if not (likely := a[LIKELY] * b[LIKELY]):
-        return a * b
-    with np.errstate(divide="ignore"):
-        away = np.hypot(np.log(a / a[LIKELY]), np.log(b / b[LIKELY]))
-    return np.asarray(likely * np.exp(away * spread(-1, 0, 1)))
+    return calls * each if one.expected_usd == one.usd else independent(calls, each)
 
 
 def _each(usage: Usage) -> Usage:
@@ -203,8 +194,8 @@ def _price(
     reading, fees = likely[prices.READING_USD], likely[prices.FEES_USD]
     writing = max(0, likely[prices.USD] - reading - fees)
     tokens_out = np.minimum(written, likely[prices.ROOM]) + thought
-    listed = _independent(chars, per_char) * reading / (read or 1)
-    return _independent(listed + tokens_out * writing / (wrote or 1) + fees, billed)
+    listed = independent(chars, per_char) * reading / (read or 1)
+    return independent(listed + tokens_out * writing / (wrote or 1) + fees, billed)
 
 
 def _foresee(

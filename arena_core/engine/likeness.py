@@ -63,6 +63,15 @@ def foresee(
     return list(zip(mean.tolist(), deviation.tolist(), strict=True))
 
 
+def independent(a: Matrix, b: Matrix) -> Matrix:
+    """The product of two ranges (low, likely, high) that are seldom both at their ends."""
+    if not (likely := a[1] * b[1]):
+        return a * b
+    with np.errstate(divide="ignore"):
+        away = np.hypot(np.log(a / a[1]), np.log(b / b[1]))
+    return np.asarray(likely * np.exp(away * [-1, 0, 1]))
+
+
 def _covariances(cases: Sequence[Case]) -> Matrix:
     """One matrix for each choice of sizes."""
     job, days, model, level, subject, prompts, calls = map(np.array, zip(*cases, strict=True))

@@ -23,6 +23,13 @@ def rests_on(basis: Basis) -> str:
     return " ".join(said)
 
 
+def so_far(spent_usd: float, final: Span | None) -> str:
+    """For a progress bar."""
+    if not final:
+        return money(spent_usd)
+    return _("{spent} of about {final}", spent=money(spent_usd), final=money(final.likely))
+
+
 def heading_for(final: Span) -> str:
     return _(
         "Heading for {likely} in all ({low} to {high})",

@@ -44,7 +44,8 @@ def status(job: Job) -> dict[str, Any]:
     head = {job_names.id_field(job): job.id, "status": job.status}
     if job.status == "running":
         now = watching.progress(job)
-        return head | {"done": now.done, "total": now.total, "totalCostUsd": now.spent_usd}
+        counts = {"done": now.done, "total": now.total, "totalCostUsd": now.spent_usd}
+        return head | counts | watching.projected(job)
     error = jobs.error_of(job)
     found = diffs.if_check(job)
     result = changed.wire(found, BRIEF) if found else results.result(job.id)

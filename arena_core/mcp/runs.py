@@ -10,8 +10,9 @@ from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
 from arena_core.errors import Conflict
+from arena_core.formats import estimates
 from arena_core.formats.config_file import take_config
-from arena_core.i18n import _, money
+from arena_core.i18n import _
 from arena_core.mcp.replies import as_json, begun, explained, status
 from arena_core.mcp.tools import CANCEL_SECONDS, Budget, Tools, Wait, acts
 from arena_core.services import caps, field, jobs, planning, preflight, results, runs, watching
@@ -101,6 +102,7 @@ async def _until_ended(job: Job, context: Context) -> Job:
         now = await run_sync(watching.progress, job)
         # Each notification must be ahead of the last, and they keep a client from timing out.
         told = max(now.done, told + 0.001)
-        await context.report_progress(told, now.total, _("Cost: {usd}", usd=money(now.spent_usd)))
+        cost = estimates.so_far(now.spent_usd, now.final_usd)
+        await context.report_progress(told, now.total, _("Cost: {usd}", usd=cost))
         job = await run_sync(jobs.wait, job.id, _TICK_SECONDS)
     return job

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from arena_core.domain.text import printable
 from arena_core.errors import Conflict
-from arena_core.i18n import _, money
+from arena_core.formats import estimates
+from arena_core.i18n import _
 from arena_core.services import jobs, troubles, watching
 from arena_core.services.jobs import Job
 
@@ -64,4 +65,5 @@ class Progress:
 def _bar(job: Job) -> str:
     now = watching.progress(job)
     bar = ("█" * (_BAR_CHARS * now.done // max(now.total, 1))).ljust(_BAR_CHARS, "░")
-    return f"{watching.unit(job)} {bar} {now.done}/{now.total} · {money(now.spent_usd)}"
+    cost = estimates.so_far(now.spent_usd, now.final_usd)
+    return f"{watching.unit(job)} {bar} {now.done}/{now.total} · {cost}"

@@ -7,7 +7,7 @@ from typing import Any
 from arena_core.domain.costs import Costs as Costs
 from arena_core.domain.preview import Preview
 from arena_core.formats import records
-from arena_core.services import jobs, troubles
+from arena_core.services import jobs, troubles, watching
 from arena_core.store import costs, events, reports, run_rows, trainings, trials
 from arena_core.store.database import reading
 from arena_core.store.reports import RunReport as RunReport
@@ -40,8 +40,8 @@ def result(id: str) -> dict[str, Any]:
     """A run's or a training's outcome and cost, without its text."""
     job = jobs.get(id)
     if job.kind == "training":
-        return records.training_result(*training(id)) | troubles.wire(job)
-    return records.run_result(run(id)) | troubles.wire(job)
+        return records.training_result(*training(id)) | troubles.wire(job) | watching.projected(job)
+    return records.run_result(run(id)) | troubles.wire(job) | watching.projected(job)
 
 
 def record(id: str, kind: str | None = None) -> dict[str, Any]:
@@ -49,7 +49,7 @@ def record(id: str, kind: str | None = None) -> dict[str, Any]:
     job = jobs.get(id, kind)
     with reading() as db:
         found = records.record(db, job)
-    return found | troubles.wire(job)
+    return found | troubles.wire(job) | watching.projected(job)
 
 
 def answer_table(id: str) -> tuple[Sequence[str], list[tuple[object, ...]]]:

@@ -8,7 +8,7 @@ from sqlmodel import func, select
 from arena_core.domain.call import LASTING_FAILURES
 from arena_core.domain.job import Job
 from arena_core.gateway.catalogue import needs_key
-from arena_core.services import planning, runs, troubles, watching
+from arena_core.services import planning, projection, runs, troubles, watching
 from arena_core.store import costs
 from arena_core.store.database import reading
 from arena_core.store.tables import CallRow
@@ -32,10 +32,9 @@ def rest(job: Job, key: str | None = None) -> Rest:
         largest = select(func.max(CallRow.reserved_usd)).where(CallRow.job_id == job.id)
         reservation = db.exec(largest).one() or 0
     done = _share_done(job)
-    if done >= _ENOUGH_TO_GO_BY:
-        finals = estimate.by_role["duel"] if job.kind == "run" else 0
-        likely = spent / done - spent + finals
-        room = _MARGIN * (likely + reservation)
+    if done >= _ENOUGH_TO_GO_BY and (final := projection.final_cost(job, spent)):
+        likely = final.likely - spent
+        room = max(_MARGIN * likely, final.high - spent) + _MARGIN * reservation
     else:
         likely, room = (1 - done) * estimate.point, (1 - done) * estimate.suggested_budget
     total = max(spent, job.budget_usd or 0) + max(room, 0.01)

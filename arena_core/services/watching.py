@@ -3,6 +3,7 @@
 import threading
 import time
 from dataclasses import dataclass, replace
+from typing import Any
 
 from sqlalchemy import func
 from sqlmodel import Session, col, select
@@ -11,8 +12,10 @@ from arena_core.domain.call import Role
 from arena_core.domain.costs import Costs
 from arena_core.domain.gradebook import Gradebook
 from arena_core.domain.job import Job
+from arena_core.domain.usage import Span
 from arena_core.i18n import _
 from arena_core.scoring.results import Results
+from arena_core.services import projection
 from arena_core.store import costs, events, findings, jobs, reports, reviews, run_rows
 from arena_core.store.database import reading
 from arena_core.store.reports import RunReport
@@ -32,6 +35,7 @@ class Progress:
     done: int  # scenarios of a run, rounds of a training
     total: int
     spent_usd: float
+    final_usd: Span | None  # where its cost is heading
 
 
 @dataclass(frozen=True)
@@ -108,12 +112,21 @@ def unit(job: Job) -> str:
 
 def progress(job: Job) -> Progress:
     """Cheap enough to ask several times a second."""
+    usd = spent(job)
+    final = projection.final_cost(job, usd) if job.status == "running" else None
     if job.kind == "training":
-        return Progress(job.rounds_done, job.planned_rounds, spent(job))
+        return Progress(job.rounds_done, job.planned_rounds, usd, final)
     judged = (ScenarioRow.run_id == job.id, col(ScenarioRow.finished_at).is_not(None))
     with reading() as db:
         done = db.exec(select(func.count()).where(*judged)).one()
-    return Progress(done, job.planned_scenarios, spent(job))
+    return Progress(done, job.planned_scenarios, usd, final)
+
+
+def projected(job: Job) -> dict[str, Any]:
+    """For programs: a running job's final cost, once its own calls say something of it."""
+    final = progress(job).final_usd if job.status == "running" else None
+    named = final and zip(("low", "point", "high"), final, strict=True)
+    return {"projectedCostUsd": dict(named)} if named else {}
 
 
 def spent(job: Job) -> float:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import streamlit as st
 
 from arena_core.domain.call import ROLE_LABEL
-from arena_core.formats import sentences
+from arena_core.formats import estimates, sentences
 from arena_core.formats.troubles import span
 from arena_core.i18n import _, money, number
 from arena_core.services import jobs, preferences, results, troubles, watching
@@ -59,7 +59,8 @@ def _watch(job_id: str, run_id: str | None, opened: int | None) -> None:
 
 
 def _summary(job: Job, run: Job | None, now: Snapshot | None, held_up: bool) -> None:
-    spent = cost(watching.spent(job), preferences.brl_rate())
+    progress = watching.progress(job)
+    spent = cost(progress.spent_usd, preferences.brl_rate())
     if job.budget_usd:
         spent = _("{done} of {total}", done=spent, total=money(job.budget_usd))
     started = datetime.fromisoformat(job.started_at)
@@ -67,6 +68,8 @@ def _summary(job: Job, run: Job | None, now: Snapshot | None, held_up: bool) -> 
     with st.container(horizontal=True, vertical_alignment="center", gap="large"):
         st.subheader(_doing(job, run, now), anchor=False)
         st.text(_("Spent: {amount}", amount=spent))
+        if progress.final_usd:
+            st.text(estimates.heading_for(progress.final_usd))
         st.text("" if held_up else left)  # a notice says why
 
 
