@@ -13,6 +13,7 @@ from arena_core.api import (
     audit,
     catalogue,
     endpoints,
+    failures,
     jobs,
     judge_tests,
     prompts,
@@ -49,6 +50,7 @@ api = FastAPI(
 api.include_router(audit.router, prefix=PREFIX)
 api.include_router(catalogue.router, prefix=PREFIX)
 api.include_router(endpoints.router, prefix=PREFIX)
+api.include_router(failures.router, prefix=PREFIX)
 api.include_router(jobs.router, prefix=PREFIX)
 api.include_router(judge_tests.router, prefix=PREFIX)
 api.include_router(standards.router, prefix=PREFIX)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from arena_core.cli import again, diff, output, parsing, views
+from arena_core.cli import again, diff, failures, output, parsing, views
 from arena_core.errors import ArenaError, UsageError, Vetoed
 from arena_core.formats import records, sentences, training_sentences
 from arena_core.i18n import _, money, number
@@ -151,6 +151,8 @@ sessions = _group("training", "session", "arena sessions winner 1a2b3c4d --promp
 runs.add_command(again.extend)
 runs.add_command(again.regrade)
 runs.add_command(diff.diff)
+for command in (failures.failures, failures.explain, failures.fix, failures.try_fix):
+    runs.add_command(command)
 
 
 @runs.command(help=_("Give your own grade on one criterion of one answer."))

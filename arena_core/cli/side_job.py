@@ -11,10 +11,8 @@ from arena_core.services.jobs import Job
 from arena_core.services.planning import Config, Priced
 
 
-def carry_out(
-    plan: Priced[Config], start: Callable[[Priced[Config]], Job], flags: Mapping[str, Any]
-) -> tuple[Job, dict[str, Any]] | None:
-    """The job once it has ended, with its cap and warnings. None after a dry run."""
+def agreed(plan: Priced[Config], flags: Mapping[str, Any]) -> Priced[Config] | None:
+    """The plan as the preflight left it. None after a dry run."""
     budget = flags["budget"]
     plan = warned(plan.allowing(None if budget == NO_LIMIT else budget))
     if flags["dry_run"]:
@@ -22,9 +20,17 @@ def carry_out(
         return None
     require_budget(budget, plan.config)
     output.note(views.price_range(plan.estimate))
-    agreed = cleared(plan, budget == NO_LIMIT, flags["yes"], flags["force"])
-    job = start(agreed)
-    terms = told_terms(job, agreed.warnings, plan.warnings)
+    return cleared(plan, budget == NO_LIMIT, flags["yes"], flags["force"])
+
+
+def carry_out(
+    plan: Priced[Config], start: Callable[[Priced[Config]], Job], flags: Mapping[str, Any]
+) -> tuple[Job, dict[str, Any]] | None:
+    """The job once it has ended, with its cap and warnings. None after a dry run."""
+    if not (allowed := agreed(plan, flags)):
+        return None
+    job = start(allowed)
+    terms = told_terms(job, allowed.warnings, plan.warnings)
     return stay_with(job), terms
 
 

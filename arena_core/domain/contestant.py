@@ -46,6 +46,7 @@ class Contestant(Model):
     # Set only on the one in use today: how many points its replacement may lose.
     margin: float | None = None
     repeats: int | None = None  # how often it is asked each scenario, if more than once
+    fitted: bool | None = None  # its prompt was written from failures on these very scenarios
 
     @property
     def settings(self) -> tuple[object, ...]:
@@ -63,6 +64,7 @@ class CompetitorConfig(Model):
     system_prompt: Filled | None = None  # in place of the base prompt
     temperature: float | None = Field(default=None, ge=0, le=2)
     reasoning_level: Level | None = None
+    fitted: bool | None = None  # to these scenarios, so it cannot win on them
 
     @property
     def id(self) -> str:

@@ -83,6 +83,7 @@ _COMPETITOR_KEYS = {
     "reasoningLevel": "reasoning",
     "label": "label",
     "systemPrompt": "systemPrompt",
+    "fitted": "fitted",
 }
 
 

@@ -212,9 +212,17 @@ def _cut(results: Results) -> list[str]:
     ]
 
 
+def fitted() -> str:
+    return _(
+        "The fix was written from failures on these same scenarios, so a gain on them is not "
+        "proof. Test it on fresh scenarios before you ship it."
+    )
+
+
 def caveats(results: Results) -> list[str]:
     """What the decision rests on, or leaves out."""
-    said = _steadiness(results) + _cut(results)
+    said = [fitted()] if results.fitted else []
+    said += _steadiness(results) + _cut(results)
     unpriced = [one for one in results.leaderboard if one.cost_usd is None]
     if ids := [one.contestant.id for one in unpriced if one.cost_per_answer is None]:
         said.append(_("The cost is unknown for: {names}.", names=_names(results, ids)))
@@ -269,7 +277,7 @@ def _comparison(results: Results, decision: Decision, leader: str) -> list[str]:
         )
     if short := _short_of_winning(results):
         said += short
-    elif decision.outcome == "undecided":
+    elif decision.outcome == "undecided" and leader not in results.fitted:
         said += _what_next(results, decision, closest)
     return said
 

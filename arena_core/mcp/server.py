@@ -5,6 +5,7 @@ from importlib.metadata import version
 from mcp.server import MCPServer
 from mcp.types import ToolAnnotations
 
+from arena_core.mcp.failures import FailureTools
 from arena_core.mcp.grading import GradingTools
 from arena_core.mcp.models import ModelTools
 from arena_core.mcp.prompts import PromptTools
@@ -17,6 +18,7 @@ from arena_core.mcp.writing import WritingTools
 _SUBJECTS = (
     ModelTools,
     RunTools,
+    FailureTools,
     GradingTools,
     TeachingTools,
     SuiteTools,

@@ -17,6 +17,7 @@ from arena_core.i18n import Language, _
 from arena_core.python import configs
 from arena_core.python.check import CheckResult
 from arena_core.python.configs import Config
+from arena_core.python.failures import Failures
 from arena_core.python.progress import Progress
 from arena_core.python.result import Result
 from arena_core.services import (
@@ -25,6 +26,9 @@ from arena_core.services import (
     checking,
     diffs,
     endpoints,
+    explaining,
+    failures,
+    fixing,
     jobs,
     judge_tests,
     key_file,
@@ -121,6 +125,63 @@ class Arena:
             wanted, notices = regrading.read_changes({**changes, **budget})
             offer = regrading.offer(id, wanted, key, notices)
             return self._start(offer.plan, no_budget or wanted.no_budget, offer.start)
+
+    def failures(self, id: str, contestant: str | None = None) -> Failures:
+        """What is known of a contestant's failures; by default, the leader's. It spends nothing."""
+        with self._workspace.active():
+            return Failures(failures.of(id, contestant))
+
+    def explain(
+        self,
+        id: str,
+        contestant: str | None = None,
+        budget_usd: float | None = None,
+        *,
+        model: str | None = None,
+        again: bool = False,
+        no_budget: bool = False,
+    ) -> Failures:
+        """Have a model group its failures by cause, and wait. Nothing is bought twice."""
+        asked = explaining.Asked.parse({"model": model, "again": again, "budgetUsd": budget_usd})
+        with self._workspace.active():
+            if offer := explaining.offer(failures.of(id, contestant), asked, self._key()):
+                plan = _cleared(offer.plan, no_budget)
+                job = self._progress.follow(offer.start(plan), plan.warnings)
+                if error := jobs.error_of(job):
+                    raise error
+        return self.failures(id, contestant)
+
+    def draft_fix(
+        self,
+        id: str,
+        cause: int,
+        contestant: str | None = None,
+        budget_usd: float | None = None,
+        *,
+        model: str | None = None,
+    ) -> fixing.Fix:
+        """The changed prompt that a cause, by its number, calls for."""
+        wanted = fixing.Drafting.parse({"cause": cause, "model": model, "budgetUsd": budget_usd})
+        with self._workspace.active():
+            offer = fixing.offer_draft(failures.of(id, contestant), wanted, self._key())
+            return offer.buy(_cleared(offer.plan, no_budget=False))
+
+    def try_fix(
+        self,
+        id: str,
+        prompt: str | None = None,
+        contestant: str | None = None,
+        budget_usd: float | None = None,
+        *,
+        set: str | None = None,
+        no_budget: bool = False,
+    ) -> Result:
+        """Test a changed prompt against the contestant's own, as a new run. A gain is proof only
+        on a saved `set` of fresh scenarios."""
+        wanted = {"prompt": prompt, "contestant": contestant, "set": set, "budgetUsd": budget_usd}
+        with self._workspace.active():
+            plan = fixing.plan_test(id, fixing.Trying.parse(wanted), self._key())
+            return self._start(plan, no_budget)
 
     def create_suite(
         self,

@@ -156,3 +156,11 @@ def under_vetoes(among_the_rest: Decision, grid: Grid, vetoed: Sequence[str]) ->
     if all(gap(grid[leader], grid[id]).proven() for id in vetoed):
         return decision.changed(outcome="winner", winner=leader)
     return decision.changed(outcome="undecided", winner=None)
+
+
+def unproven(decision: Decision) -> Decision:
+    """For a leader whose lead is no evidence, however large: nobody is shown to be behind it."""
+    contenders = [decision.leader, *(one.against for one in decision.comparisons)]
+    return decision.changed(
+        outcome="undecided", winner=None, contenders=contenders, more_scenarios=None
+    )

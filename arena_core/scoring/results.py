@@ -15,7 +15,7 @@ from arena_core.scoring.bootstrap import gap, mean_points, score_interval
 from arena_core.scoring.changes import Changes
 from arena_core.scoring.copeland import Standing, standings
 from arena_core.scoring.criteria import Record
-from arena_core.scoring.decision import Decision, decide, rank, still_out, under_vetoes
+from arena_core.scoring.decision import Decision, decide, rank, still_out, under_vetoes, unproven
 from arena_core.scoring.gaps import Gaps, gaps_of
 from arena_core.scoring.points import Placing, PointsRow, points_table, scenario_placings
 from arena_core.scoring.release import Check, samples_of
@@ -69,6 +69,11 @@ class Results:
     @cached_property
     def vetoed(self) -> list[str]:
         return [id for id in self.field if id in self.criteria.violations]
+
+    @cached_property
+    def fitted(self) -> list[str]:
+        """Those whose prompts were written from these scenarios, where a lead proves nothing."""
+        return [id for id in self.field if self.contestants[id].fitted]
 
     def _eligible(self, ids: list[str]) -> list[str]:
         """Those that broke no veto. If all did, they are still ranked among themselves."""
@@ -243,6 +248,8 @@ class Results:
         decision = under_vetoes(decision, self.grid, self.vetoed)
         if self.replacing:
             decision = self._with_replacement(decision, self.replacing)
+        if decision.leader in self.fitted and decision.outcome != "inconclusive":
+            decision = unproven(decision)
         # Each top-up is another chance of a false winner, so only one is offered. Nor would it
         # help a contestant that has yet to meet the scenarios that the run has, or a run that
         # has yet to play its own.
@@ -255,7 +262,7 @@ class Results:
             self._by_scenario(lambda trial: None if trial.failed else trial.cost_usd),
             dropped=self.gradebook.left_after,
             vetoed=self.vetoed,
-            suspected=self.criteria.unsettled,
+            suspected=[*self.criteria.unsettled, *self.fitted],
             inconclusive=decision.outcome == "inconclusive",
         )
         more = replacing.more_scenarios(found, self.criteria.barred)

@@ -16,7 +16,7 @@ from arena_core.domain.usage import Span
 from arena_core.i18n import _
 from arena_core.scoring.results import Results
 from arena_core.services import projection
-from arena_core.store import costs, events, findings, jobs, reports, reviews, run_rows
+from arena_core.store import costs, events, explanations, findings, jobs, reports, reviews, run_rows
 from arena_core.store.database import reading
 from arena_core.store.reports import RunReport
 from arena_core.store.tables import EventRow, ScenarioRow
@@ -107,6 +107,8 @@ def current_run(job: Job) -> Job | None:
 
 def unit(job: Job) -> str:
     """What its progress counts."""
+    if job.kind == "explanation":
+        return _("Failures")
     return _("Rounds") if job.kind == "training" else _("Scenarios")
 
 
@@ -116,6 +118,10 @@ def progress(job: Job) -> Progress:
     final = projection.final_cost(job, usd) if job.status == "running" else None
     if job.kind == "training":
         return Progress(job.rounds_done, job.planned_rounds, usd, final)
+    if job.kind == "explanation":
+        with reading() as db:
+            read, total = explanations.PROGRESS.of(db, job.id) or (0, 0)
+        return Progress(read, total, spent(job))
     judged = (ScenarioRow.run_id == job.id, col(ScenarioRow.finished_at).is_not(None))
     with reading() as db:
         done = db.exec(select(func.count()).where(*judged)).one()

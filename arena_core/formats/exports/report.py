@@ -5,7 +5,7 @@ from typing import Any
 from arena_core.domain.text import printable
 from arena_core.domain.verdict import LABEL
 from arena_core.formats import sentences
-from arena_core.formats.exports import conversations, criteria, summary, tables
+from arena_core.formats.exports import causes, conversations, criteria, summary, tables
 from arena_core.formats.exports.material import Material, Run
 from arena_core.formats.exports.tables import Kind
 from arena_core.formats.leaderboard import cost_of
@@ -44,6 +44,8 @@ _WORDS = {
     "reason": N_("Reason"),
     "human": N_("Human verdict"),
     "violations": N_("Answers that broke a veto"),
+    "causes": N_("Why it fails"),
+    "suspects": N_("Scenarios that everyone fails"),
     "method": N_("Method"),
     "uncertain": N_(
         "Uncertain calls never reported a cost. They may have been billed, up to the amount shown."
@@ -103,6 +105,7 @@ def _results(material: Material, run: Run) -> dict[str, Any]:
         "category_rows": _CATEGORY_ROWS,
         "criteria": criteria.passes(results),
         "violations": criteria.violations(run),
+        "suspects": causes.suspects(run),
         "worst": _worst(run, featured.id if featured else None),
     }
 
@@ -158,6 +161,7 @@ def write(material: Material) -> bytes:
         certainty=advice.outcome and _(sentences.OUTCOME_LABEL[advice.outcome]),
         figures=_figures(material),
         results=run and _results(material, run),
+        explained=causes.sections(material),
         training=material.training,
         prompt_to_use=material.prompt_to_use,
         rounds=tables.rounds(material),

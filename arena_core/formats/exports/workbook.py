@@ -7,7 +7,7 @@ from typing import Any
 
 from arena_core.domain.verdict import LABEL, VALUE
 from arena_core.formats import sentences, stages, training_sentences
-from arena_core.formats.exports import conversations, criteria, long_sheet, summary, tables
+from arena_core.formats.exports import causes, conversations, criteria, long_sheet, summary, tables
 from arena_core.formats.exports.material import Material
 from arena_core.formats.exports.tables import Kind, Table
 from arena_core.formats.scenarios import to_rows
@@ -87,12 +87,18 @@ def _summary(sheet: _Sheet, material: Material) -> None:
             tables.reliability(results),
             criteria.passes(results),
             tables.categories(results, results.order),
+            causes.suspects(run),
             *shown,
         ]
     for table in shown:
         if table.rows:
             sheet.heading(table.title)
             sheet.table(table)
+    for explained in causes.sections(material):
+        sheet.heading(explained["table"].title)
+        sheet.table(explained["table"])
+        for sentence in (explained["contrast"], *explained["differences"], *explained["notes"]):
+            sheet.line(sentence or "")
     if prompt := material.prompt_to_use:
         sheet.heading(_("The prompt to use") if material.training else _("The leading prompt"))
         sheet.line(prompt)

@@ -17,7 +17,9 @@ from arena_core.ui.run import (
     changes,
     criteria,
     extend,
+    failures,
     field,
+    fix,
     frame,
     heatmap,
     leaderboard,
@@ -59,6 +61,7 @@ def _result(report: RunReport) -> None:
         _conclusion(report)
         field.offer(report)
         extend.settle_button(report)
+        fix.fresh_button(report)
         if suite := suites.of_run(report.job.id):
             suite_links.to_suite(suite.id, _("See the suite"))
         else:
@@ -125,6 +128,7 @@ def _tabs(report: RunReport) -> None:
             _("Overview"): partial(overview.show, report),
             _("Scenarios"): partial(_scenarios, report),
             _("Answers"): partial(answers.show, report),
+            _("Why it fails"): partial(failures.show, report),
             _("Categories"): partial(standings.categories, results) if categorised else None,
             _("Finals and points"): partial(standings.show, results),
             _("Prompts"): partial(prompts.show, report) if has_prompts else None,

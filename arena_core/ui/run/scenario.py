@@ -27,7 +27,7 @@ def key(run_id: str) -> str:
     return f"scenario {run_id}"
 
 
-def show_chosen(report: RunReport, positions: Sequence[int]) -> None:
+def show_chosen(report: RunReport, positions: Sequence[int], first: str | None = None) -> None:
     name = key(report.job.id)
     if (at := st.session_state.get(name)) is None:
         return
@@ -51,7 +51,7 @@ def show_chosen(report: RunReport, positions: Sequence[int]) -> None:
         step(_("Next scenario"), "chevron_right", after, after is None)
         if report.job.status == "running":
             step(_("Close"), "close", None)
-    show(report, at)
+    show(report, at, first)
 
 
 def title(position: int) -> None:

@@ -1,0 +1,209 @@
+"""Trying a fix: drafting the change of prompt that a cause calls for, and testing it in a new run.
+
+The run that showed the failures stays as it is. The fix was fitted to its scenarios, so it would
+have an unfair lead there, and it can win only on others.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pydantic import Field
+
+from arena_core.domain.base import Filled, Name
+from arena_core.domain.contestant import CompetitorConfig, Contestant, is_model
+from arena_core.domain.experiment import Rewriting
+from arena_core.domain.prompt_edits import squeezed
+from arena_core.domain.scenario import Scenario
+from arena_core.domain.stops import REJECTIONS
+from arena_core.engine import material
+from arena_core.engine.authors.rewriter import MOST_TRIALS, Brief, Rewriter
+from arena_core.engine.context import Context
+from arena_core.engine.explaining import drawn
+from arena_core.engine.prices import Bill, Prices, spread
+from arena_core.errors import ArenaError, Conflict, InvalidInput
+from arena_core.formats import sentences
+from arena_core.formats.config import RunConfig
+from arena_core.formats.diagnosis import Group
+from arena_core.i18n import _, ngettext
+from arena_core.services import (
+    baselines,
+    errands,
+    explaining,
+    failures,
+    field,
+    jobs,
+    planning,
+    runs,
+    scenario_sets,
+    watching,
+)
+from arena_core.services.explaining import Wanted
+from arena_core.services.failures import Diagnosis
+from arena_core.services.jobs import Job
+from arena_core.services.planning import Plan
+from arena_core.services.results import RunReport
+from arena_core.store import costs, run_rows
+from arena_core.store.choices import Rewrite
+from arena_core.store.database import reading
+
+_EDIT_TOKENS = spread(40, 200, 700)
+_TRIES = spread(1, 1.1, 2)
+_NAME_CHARS = 170
+
+
+class Drafting(Wanted):
+    cause: int = Field(ge=1, description="Its number among the causes.")
+    model: Name | None = Field(None, description="By default, the one that explained.")
+
+
+class Trying(Wanted):
+    prompt: Filled | None = Field(None, description="Leave it out for a run that tested a fix.")
+    set: Name | None = Field(None, description="A saved set, to test on fresh scenarios.")
+
+
+@dataclass(frozen=True)
+class Fix:
+    before: str
+    prompt: str
+    cost_usd: float
+
+    def wire(self) -> dict[str, Any]:
+        return {"before": self.before, "prompt": self.prompt, "totalCostUsd": self.cost_usd}
+
+
+@dataclass(frozen=True)
+class Offer:
+    plan: errands.Plan
+    buy: Callable[[errands.Plan], Fix]  # takes the plan as the preflight left it, and waits
+
+
+def why_not(run: Job, contestant: Contestant) -> str | None:
+    """Why no fix can be tried on this contestant, if so."""
+    if not (is_model(contestant.model_id) and contestant.system_prompt):
+        return _("{name} has no prompt here to change.", name=contestant.label)
+    if run.part == "holdout":
+        return _("A prompt written from the held-out scenarios would spoil them as a test.")
+    if not explaining.has_ended(run):
+        return _("It is still running. Its failures can be explained when it ends.")
+    return None
+
+
+def suits(found: Diagnosis, group: Group) -> bool:
+    return group.cause.remedy == "prompt" and not why_not(found.report.job, found.contestant)
+
+
+def _require_prompt(run: Job, contestant: Contestant) -> str:
+    if reason := why_not(run, contestant):
+        raise Conflict(reason)
+    return contestant.system_prompt or ""
+
+
+def _group(found: Diagnosis, number: int) -> Group:
+    if number > len(found.groups):
+        problem = _("is not one of its {n} causes", n=len(found.groups))
+        raise InvalidInput.at({"cause": problem})
+    if not suits(found, group := found.groups[number - 1]):
+        raise Conflict(_("The remedy for that cause is not a change of prompt."))
+    return group
+
+
+def offer_draft(found: Diagnosis, wanted: Drafting, key: str | None = None) -> Offer:
+    run, contestant = found.report.job, found.contestant
+    prompt, group = _require_prompt(run, contestant), _group(found, wanted.cause)
+    config = runs.config_of(run.id)
+    model = explaining.model_for(found, config, wanted.model)
+    kept = tuple(passage for passage in config.keep_passages or () if passage in prompt)
+    rewriting = Rewriting(contestant, model, keep_passages=kept, max_chars=config.max_prompt_chars)
+    experiment = config.experiment
+    used = [material.in_use(experiment, one) for one in _played(found.report)]
+    rewriter = Rewriter(experiment, rewriting, used)
+    cases = failures.cases(found.report, config, drawn(group.trials, MOST_TRIALS))
+    cause = f"{group.cause.name}: {group.cause.description} {group.cause.advice}"
+    brief = Brief(prompt, causes=[cases], cause=cause)
+
+    def price(prices: Prices) -> Bill:
+        return prices.call(rewriter.ask(brief), _EDIT_TOKENS).times(_TRIES)
+
+    def buy(cleared: errands.Plan) -> Fix:
+        written: list[Rewrite] = []
+
+        async def work(context: Context) -> None:
+            written.extend(await rewriter.rewrites(context, context.job.id, [brief], set()))
+
+        ended = jobs.wait(errands.start(run, cleared, work, "draft").id)
+        trouble = jobs.error_of(ended) or ArenaError(jobs.why_stopped(ended))
+        with reading() as db:
+            usd = costs.billed(db, ended)
+        jobs.delete(ended.id)  # the draft is the caller's to keep, so only its cost is stored
+        if not written:
+            raise trouble
+        if rejection := written[0].rejection:
+            why = ": ".join(filter(None, (_(REJECTIONS[rejection.reason]), rejection.detail)))
+            raise ArenaError(_("The draft was refused. {why}. Try another model.", why=why))
+        return Fix(prompt, written[0].prompt, usd)
+
+    return Offer(errands.priced(config, model, key, price).allowing(wanted.budget_usd), buy)
+
+
+def plan_test(id: str, wanted: Trying, key: str | None = None) -> Plan:
+    """A new run of a contestant against itself with another prompt, for the preflight and
+    `runs.start`. With no prompt, that of a run which tested a fix, again on fresh scenarios."""
+    report = watching.report(failures.run_named(id))
+    if wanted.prompt:
+        pair = _with_its_fix(report, wanted.contestant, wanted.prompt)
+    elif wanted.set and report.results.fitted:
+        pair = [
+            one for one in report.results.contestants.values() if one.id in report.results.field
+        ]
+    else:
+        raise InvalidInput(_("Give the new prompt or, for a run that tested a fix, a saved set."))
+    scenarios, notices = _played(report), list[str]()
+    if wanted.set:
+        scenarios, notices = _fresh(wanted.set, scenarios)
+        pair = [one.changed(fitted=None) for one in pair]
+    config = _between(runs.config_of(report.job.id), pair, scenarios)
+    name = _("{name}, on fresh scenarios") if wanted.set else _("{name}, with a fix")
+    config = config.changed(name=name.format(name=report.job.name[:_NAME_CHARS]))
+    plan = planning.plan(config, key, notices).allowing(wanted.budget_usd)
+    return plan if wanted.set else replace(plan, warnings=[*plan.warnings, sentences.fitted()])
+
+
+def _with_its_fix(report: RunReport, name: str | None, prompt: str) -> list[Contestant]:
+    contestant = field.chosen(report.results, name)
+    if squeezed(prompt) == squeezed(_require_prompt(report.job, contestant)):
+        raise InvalidInput.at({"prompt": _("is the same as the one that was tested")})
+    label = _("{name} (with a fix)", name=contestant.label[:_NAME_CHARS])
+    fixed = contestant.changed(label=label, system_prompt=prompt, fitted=True)
+    return [contestant, fixed]
+
+
+def _played(report: RunReport) -> list[Scenario]:
+    with reading() as db:
+        written = run_rows.scenarios(db, report.job.id)
+    return [written[one.position] for one in report.results.distinct]
+
+
+def _fresh(set_name: str, seen: list[Scenario]) -> tuple[list[Scenario], list[str]]:
+    """The set without what the fix was written from, and a notice of that."""
+    given, known = scenario_sets.get(set_name).scenarios, {one.fingerprint for one in seen}
+    if not (fresh := [one for one in given if one.fingerprint not in known]):
+        raise InvalidInput.at({"set": _("has only scenarios that this run already had")})
+    notice = ngettext(
+        "{n} scenario of the set is left out, since this run already had it.",
+        "{n} scenarios of the set are left out, since this run already had them.",
+        len(given) - len(fresh),
+    )
+    return fresh, [notice] if len(fresh) < len(given) else []
+
+
+def _between(config: RunConfig, field: list[Contestant], scenarios: list[Scenario]) -> RunConfig:
+    """Each as it answered, under the config's standard and limits."""
+    own = set(CompetitorConfig.model_fields)
+    unrecorded = [one.changed(answers=None) for one in scenarios]
+    return baselines.alone(config, field[0], unrecorded).changed(
+        competitor_model_ids=None,
+        competitor_configs=[CompetitorConfig.parse(one.model_dump(include=own)) for one in field],
+        base_prompt=None,
+        repeats=field[0].tries,
+    )
