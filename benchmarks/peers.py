@@ -10,6 +10,7 @@ A figure is the median over the seeds, with their range.
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from statistics import median
 
 from benchmarks import rivals
@@ -28,6 +29,10 @@ class Entry:
 
 
 OURS = Entry("Prompt Arena, defaults", rivals.arena)
+FAST_RACE = Entry("Prompt Arena, fast race", partial(rivals.arena, strategy="race"))
+THRIFTY_RACE = Entry(
+    "Prompt Arena, thrifty race", partial(rivals.arena, strategy="race", thrifty=True)
+)
 
 
 def peers_at(concurrency: int) -> list[Entry]:
@@ -109,7 +114,12 @@ TABLES = {
         "The price of a decision on 200 scenarios × 8 models",
         [
             replace(entry, scenarios=200)
-            for entry in (Entry("Prompt Arena, racing", rivals.arena_racing), OURS, *peers_at(400))
+            for entry in (
+                FAST_RACE,
+                THRIFTY_RACE,
+                replace(OURS, name="Prompt Arena, in full"),
+                *peers_at(400),
+            )
         ],
         ["Bill US$", "Seconds"],
     ),

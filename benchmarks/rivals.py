@@ -80,13 +80,9 @@ class Job:
     concurrency: int | None = None  # for the peers
 
 
-def arena(work: Job, strategy: str = "full") -> Timing:
-    config = job(0, SPREAD, stages=1, customStages=work.scenarios, duels=False, strategy=strategy)
+def arena(work: Job, **settings: object) -> Timing:
+    config = job(0, SPREAD, stages=1, customStages=work.scenarios, duels=False) | settings
     return timed(run_command(config, work.folder))
-
-
-def arena_racing(work: Job) -> Timing:
-    return arena(work, "race")
 
 
 def promptfoo(work: Job) -> Timing:

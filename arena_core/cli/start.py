@@ -15,6 +15,7 @@ from arena_core.cli.budget import (
 )
 from arena_core.cli.follow import follow
 from arena_core.cli.output import options
+from arena_core.formats import estimates
 from arena_core.formats.config import RunConfig
 from arena_core.formats.config.fields import Mode
 from arena_core.formats.config_file import take_config
@@ -64,6 +65,8 @@ def _start(
     plan = gate.priced(_plan(config, key, notices))
     gate.require_fit(plan.experiment.planned_contestants)
     output.note(views.price_range(plan.estimate))
+    if paces := plan.estimate.paces:
+        output.note(estimates.both_paces(paces))
     agreed = cleared(plan, budget == NO_LIMIT, yes, force)
     job = gate.start(agreed, name)
     return follow(job, gate, warnings=agreed.warnings, shown=plan.warnings)

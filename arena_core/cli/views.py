@@ -30,6 +30,8 @@ def estimate(found: "Estimate") -> None:
     output.say(price_range(found), bold=True)
     output.say(estimates.rests_on(found.basis))
     output.say(_("A budget of {usd} should cover it.", usd=money(found.suggested_budget)))
+    if found.paces:
+        output.say(f"{estimates.both_paces(found.paces)} {estimates.pace_caveat(found.most)}")
     if unpriced := ", ".join(found.unpriced_model_ids):
         output.say(_("Not counted, for lack of a price: {models}.", models=unpriced), fg="yellow")
 

@@ -10,6 +10,7 @@ from arena_core.domain.base import Model
 from arena_core.domain.call import Role
 from arena_core.domain.contestant import Contestant
 from arena_core.domain.experiment import Comparison, Experiment, Generation, Rewriting, Training
+from arena_core.domain.paces import Paces
 from arena_core.domain.usage import Basis, Line
 from arena_core.engine import material
 from arena_core.engine.authors import conversations
@@ -30,6 +31,7 @@ from arena_core.engine.quotes import Quotes
 from arena_core.gateway.catalogue import ModelInfo
 from arena_core.scoring import halving
 from arena_core.scoring.racing import FIRST_LOOK
+from arena_core.scoring.windows import FIRST_WINDOW
 
 _BUDGET_MARGIN = 1.25  # over the high figure, for the reservations of calls under way
 _SMALLEST_BUDGET = 0.05
@@ -41,6 +43,7 @@ _HALVING_SHARE = spread(0.5, 0.85, 1)  # of a round's planned trials: hopeless r
 _MERGES = spread(0, 0.4, 1)  # in a round
 _AHEAD_SHARE = spread(0, 1, 1)
 _HOLDOUT_READ = spread(0, 1, 1)  # only if some rewrite was promoted
+_FAST_SHARE = 0.55  # of a race's scenarios, with those bought ahead
 _LIKELY_SHARE_OF_ROUNDS = 0.9
 _SECOND_LOOKS = spread(0, 0.15, 0.5)  # for each trial, from noise
 _BREAKS_CONFIRMED = spread(0, 0, 22)  # trials: two scenarios that really changed
@@ -57,6 +60,7 @@ class Estimate(Model):
     assumptions: dict[str, int | float]
     reused_usd: float | None = None  # what reuse took off the likely figure
     basis: Basis = Basis()
+    paces: Paces | None = None  # of a race or a training
     most: float = Field(0, exclude=True)  # the high figure, were history and reuse no guide
 
     @property
@@ -164,7 +168,10 @@ def _comparison(quotes: Quotes, plan: Comparison) -> Bill:
     experiment, count = quotes.experiment, quotes.experiment.scenario_count
     played = spread(count, count, count)
     if plan.raced:
-        played = spread(min(count, FIRST_LOOK), min(count, FIRST_LOOK + count / 2), count)
+        least, likely = FIRST_LOOK, FIRST_LOOK + count / 2
+        if not plan.thrifty:
+            least, likely = FIRST_WINDOW, max(FIRST_WINDOW, 2 * FIRST_LOOK + _FAST_SHARE * count)
+        played = spread(min(count, least), min(count, likely), count)
     field = list(experiment.contestants)
     if plan.rewriting:
         field += [_unwritten(plan.rewriting)] * experiment.unwritten_prompts

@@ -1,6 +1,8 @@
 """What an estimate rests on, and where a job's cost is heading, in words."""
 
+from arena_core.domain.paces import Pace, Paces
 from arena_core.domain.usage import Basis, Span
+from arena_core.formats.troubles import span
 from arena_core.i18n import _, money, ngettext, number
 
 
@@ -28,6 +30,26 @@ def so_far(spent_usd: float, final: Span | None) -> str:
     if not final:
         return money(spent_usd)
     return _("{spent} of about {final}", spent=money(spent_usd), final=money(final.likely))
+
+
+def takes(pace: Pace) -> str:
+    return _("about {usd} and {time}", usd=money(pace.usd), time=span(pace.seconds))
+
+
+def both_paces(paces: Paces) -> str:
+    return _(
+        "Fast, the default: {fast}. With --thrifty: {thrifty}.",
+        fast=takes(paces.fast),
+        thrifty=takes(paces.thrifty),
+    )
+
+
+def pace_caveat(most_usd: float) -> str:
+    return _(
+        "The result is the same. Times are for models of typical speed, with no rate limit. "
+        "On a budget under {usd}, it may run thriftily either way.",
+        usd=money(most_usd),
+    )
 
 
 def heading_for(final: Span) -> str:

@@ -11,12 +11,14 @@ from arena_core.domain.errand import Errand
 from arena_core.domain.experiment import Experiment
 from arena_core.domain.limits import DEFAULT_TIMEOUT_MS
 from arena_core.domain.makers import maker
+from arena_core.domain.paces import Pace, Paces
 from arena_core.domain.restrictions import Compliance
 from arena_core.domain.text import folded
 from arena_core.domain.usage import CHECKED, Quote
 from arena_core.engine import material, reuse_estimate, runner
 from arena_core.engine.contestants import responder
 from arena_core.engine.contestants.bot import with_bot_variables
+from arena_core.engine.durations import likely_seconds
 from arena_core.engine.estimate import Estimate, estimate, roles_by_model, second_looks
 from arena_core.engine.prices import Bill
 from arena_core.errors import InvalidInput, NoCredit
@@ -130,10 +132,27 @@ def plan(config: RunConfig, key: str | None = None, notices: Iterable[str] = ())
         config = config.changed(library_prompt=None, base_prompt=saved.body)
     config, unused = usage.trim(standards.written_out(config))
     gradable.require(config)
-    found = with_reuse(priced(config, key))
+    found = _with_paces(with_reuse(priced(config, key)))
     effects.refuse_twins(config, found.gateway.models)
     prompt = (saved.id, saved.version) if saved and config.base else None
     return replace(found, warnings=[*notices, *unused, *found.warnings], prompt=prompt)
+
+
+def _with_paces(found: Plan) -> Plan:
+    """What it would take to run fast, and to run thriftily, if there is such a choice."""
+    config = found.config
+    if config.mode != "training" and config.strategy != "race":
+        return found
+
+    def pace(thrifty: bool) -> Pace:
+        experiment, usd = config.changed(thrifty=thrifty).experiment, found.estimate.point
+        if thrifty != config.thrifty:
+            bill = estimate(experiment, found.gateway.models)
+            usd = pricing.estimated(experiment, found.gateway, bill, found.spared, "")[0].point
+        return Pace(usd=usd, seconds=likely_seconds(experiment))
+
+    paces = Paces(fast=pace(thrifty=False), thrifty=pace(thrifty=True))
+    return replace(found, estimate=found.estimate.changed(paces=paces))
 
 
 def with_reuse(found: Plan, experiment: Experiment | None = None) -> Plan:
@@ -158,7 +177,11 @@ def repriced(
 
 def with_second_looks(plan: Plan) -> Plan:
     more = second_looks(plan.experiment, plan.gateway.models)
-    return repriced(plan, more.add(plan.bill), f"{CHECKED} {plan.quote.work.course}")
+    checked = repriced(plan, more.add(plan.bill), f"{CHECKED} {plan.quote.work.course}")
+    if not (paces := plan.estimate.paces):
+        return checked
+    added = checked.estimate.point - plan.estimate.point
+    return replace(checked, estimate=checked.estimate.changed(paces=paces.plus(added)))
 
 
 def priced(config: RunConfig, key: str | None = None) -> Plan:

@@ -73,3 +73,14 @@ def test_a_newcomers_price_includes_the_scenarios_that_the_leader_must_now_meet(
     provider.reset()
     arena("runs extend --model sim/m20 --budget 5", id)
     assert provider.stats()["calls"] == 24 + 14
+
+
+def test_the_estimate_has_both_paces_and_is_that_of_the_chosen_one(arena):
+    cast = "--theme Clínica --datagen demo/writer --judge demo/judge --stages 200 --dry-run --json"
+    raced = f"compare {cast} --models demo/m90,demo/m20 --strategy race"
+    fast, thrifty = (arena(raced, flag).data["estimate"] for flag in ("--no-thrifty", "--thrifty"))
+    paces = fast["paces"]
+    assert paces == thrifty["paces"]
+    assert paces["fast"]["usd"] == fast["point"] > thrifty["point"] == paces["thrifty"]["usd"]
+    assert paces["fast"]["seconds"] < paces["thrifty"]["seconds"]
+    assert "paces" not in arena(raced, "--strategy", "full").data["estimate"]

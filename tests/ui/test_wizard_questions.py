@@ -55,6 +55,8 @@ def test_the_short_list_follows_the_current_model_until_it_is_edited(open_page):
     assert "With 40 scenarios" in words(go(app, SCENARIOS))
     app.radio(key="wizard_size").set_value(680).run()
     assert made(app).strategy == "race" and "With 680" not in words(app)
+    go(app, REVIEW).radio(key="wizard_thrifty").set_value(True).run()
+    assert made(app).experiment.strategy.thrifty
     comes_back(app)
 
 

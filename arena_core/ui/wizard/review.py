@@ -10,6 +10,7 @@ from arena_core.domain.call import ROLE_LABEL
 from arena_core.domain.contestant import Contestant
 from arena_core.domain.techniques import techniques
 from arena_core.domain.text import excerpt
+from arena_core.formats import estimates
 from arena_core.formats.config import RunConfig
 from arena_core.i18n import _, language, money, ngettext, number
 from arena_core.privacy import lgpd
@@ -31,7 +32,7 @@ _IN_ROWS = {
     *("competitorModelIds", "competitorConfigs", "contestantModelId", "manualVariants"),
     *("basePrompt", "promptOptimization", "techniqueIds", "judgeModelIds", "referenceJudging"),
     *("name", "compliance", "budgetUsd", "concurrency", "duels"),
-    *("current", "margin", "houseRules", "criteria"),
+    *("current", "margin", "houseRules", "criteria", "thrifty"),
 }
 
 
@@ -52,6 +53,7 @@ def show(fields: Fields, plan: Plan | None) -> None:
         _row(form, SCENARIOS, f"{_scenarios(config)}\n{_brief(config.theme)}")
         _row(form, JUDGING, _judging(config))
         _other_settings(form, config)
+    _pace(form, plan)
     _examples(form, config)
     _personal_data(config)
     first_calls.show(plan)
@@ -73,6 +75,21 @@ def _row(form: Form, step: int, text: str) -> None:
     value.text(text)
     go = action(setattr, form, "step", step)
     edit.button(_("Change"), type="tertiary", key=f"change_{step}", on_click=go)
+
+
+def _pace(form: Form, plan: Plan) -> None:
+    if not (paces := plan.estimate.paces):
+        return
+    st.radio(
+        _("Time or money?"),
+        [False, True],
+        format_func={False: _("Fast"), True: _("Thrifty")}.__getitem__,
+        captions=[plain(estimates.takes(one)) for one in (paces.fast, paces.thrifty)],
+        horizontal=True,
+        help=_("Fast asks ahead, so it pays for some answers that turn out not to be needed."),
+        **bind("thrifty", plan.config.thrifty, partial(form.set, "thrifty")),
+    )
+    st.caption(plain(estimates.pace_caveat(plan.estimate.most)))
 
 
 def _library_version(form: Form) -> str | None:
