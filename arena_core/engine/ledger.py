@@ -64,6 +64,7 @@ class Ledger:
         self._attempts = Attempts()
         self._buying: dict[str, asyncio.Task[Reply]] = {}
         self._unclaimed: dict[str, Reply] = {}  # bought ahead, failures included
+        self._failed_ahead: dict[str, tuple[Attempt, Reply]] = {}  # and not asked for since
         self._seq = 0
         with reading() as db:
             self.budget = Budget(job.budget_usd, costs.committed(db, job.id))
@@ -102,11 +103,22 @@ class Ledger:
         """The reply to `ask`, bought only if there is no final one yet and none to reuse. Its
         cost is that of all the attempts. It may raise Stop."""
         reply = await self._reply(ask, group, read, watch)
-        if not group.ahead and (failure := reply.failure) and failure.kind in SERVICE_FAILURES:
+        if group.ahead:
+            return reply
+        self._failed_ahead.pop(ask.key, None)
+        if (failure := reply.failure) and failure.kind in SERVICE_FAILURES:
             # A contestant that cannot be called at all is set aside; the service is up.
             set_aside = ask.role == "competitor" and failure.kind in LASTING_FAILURES
             self.outages += not set_aside
         return reply
+
+    def abandon_unneeded(self) -> None:
+        """A call that failed ahead of a turn that never came is no trouble to tell of."""
+        while self._failed_ahead:
+            key, (attempt, reply) = self._failed_ahead.popitem()
+            if reply.failure and key not in self._final:
+                failure = Failure(reply.failure.kind, ABANDONED)
+                self._rows.settled(attempt, replace(reply, failure=failure))
 
     async def _reply(
         self, ask: Ask, group: CallGroup, read: Reader | None, watch: Watcher | None
@@ -175,6 +187,8 @@ class Ledger:
         async def attempt(this: Ask) -> Reply:
             sent, reply = await self._attempt(this, key, group, read, watch)
             tries.append((sent, reply))
+            if group.ahead and reply.failure:
+                self._failed_ahead[key] = sent, reply
             grown = this.max_tokens > ask.max_tokens
             if grown and reply.failure and reply.failure.kind == "bad_request":
                 # It took this input before, so what it refuses is the room that we added.

@@ -10,7 +10,10 @@ import pytest
 from arena_core.demo import provider as simulated
 from arena_core.domain.contestant import CompetitorConfig
 from arena_core.engine.strategies import race
+from arena_core.gateway import retries
 from arena_core.services import extending, jobs, results
+from arena_core.store import calls
+from arena_core.store.database import reading
 from arena_core.store.jobs import JobFilter
 from tests.demo_jobs import bought, config, finished, given, resumed
 
@@ -101,6 +104,22 @@ def test_a_budget_that_suffices_for_the_thrifty_race_suffices_for_the_fast_one(s
     served.reset(0)
     assert outcome(finished(raced(budgetUsd=budget))) == thrifty
     assert served.calls == needed
+
+
+def test_a_failure_ahead_of_a_turn_that_never_comes_is_no_gap(served, writes, monkeypatch):
+    wanted = raced(30, competitorModelIds=["demo/m90", "demo/m20"])
+    thrifty = finished(wanted.changed(thrifty=True))
+    played = {one.position for one in results.run(thrifty.id).results.gradebook.scenarios}
+    unplayed = [f"exame {n} amanhã" for n in range(30) if n not in played]
+    _role, usual, _tokens = simulated._JOBS["verdict"]
+    writes("verdict", lambda asked: "?" if any(q in asked.user for q in unplayed) else usual(asked))
+    monkeypatch.setitem(retries.RETRIES, "unreadable", 0)
+    served.reset(0)
+    fast = finished(wanted)
+    assert served.calls["judge", "demo/judge"] > 2 * len(played) + 1
+    assert outcome(fast) == outcome(thrifty)
+    with reading() as db:
+        assert not calls.troubles(db, fast)
 
 
 def test_with_few_slots_little_is_bought_for_one_that_leaves(served, monkeypatch):
