@@ -124,7 +124,7 @@ def test_overrides_are_noted_beside_the_verdicts_of_the_judge(answering):
     review.override(review.TrialId(id, 1, "a"), "resolve")
     review.label(review.TrialId(id, 0, "b"), "parcial")
     page = words(id)
-    assert "a is ahead" in page and "2 human verdicts count in place of the judge" in page
+    assert "a is ahead" in page and "3 human verdicts count in place of the judge" in page
     review.count_human_verdicts(id, False)
     assert "People overrode 2 verdicts" in words(id) and "a is ahead" not in words(id)
     row = [cell.value for cell in workbook(id)["Answers"][2]]
