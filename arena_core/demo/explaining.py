@@ -75,7 +75,7 @@ def _finding(trial: str) -> _Finding:
     if broken := parts.get("broken-criteria"):
         return _Finding("criterion", broken.partition(":")[0])
     if check := parts.get("failed-check"):
-        return _Finding("call" if "calls:" in check else "check")
+        return _Finding("call" if "call the tool" in check else "check")
     for rule in hidden.rules_of(asked):
         if rule.wrong in answer:
             return _Finding("rule", rule.name)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from arena_core.domain.checks.kinds import KINDS
+from arena_core.domain.checks.stored import split
 from arena_core.domain.criteria import Criterion
 from arena_core.domain.scenario import Scenario
 from arena_core.domain.verdict import Verdict
@@ -63,13 +65,21 @@ class Case:
             "answer": self.answer or "(nothing)",
             "reference": scenario.reference,
             "rubric": scenario.rubric,
-            "failed-check": trial.failed_check,
+            "failed-check": trial.failed_check and _spelled_out(trial.failed_check),
             "broken-criteria": "\n".join(
-                f"{one.name}: {one.rule or one.check}" for one in self.broken
+                f"{one.name}: {one.rule or _spelled_out(one.check or '')}" for one in self.broken
             ),
             "reason": self.reason,
         }
         return {name: text or "" for name, text in texts.items()}
+
+
+def _spelled_out(check: str) -> str:
+    """Small models cannot read a bare check. Always in English: it is part of a call's key."""
+    parts = split(check)
+    kind = KINDS[parts.kind]
+    demand = kind.must_not if parts.negated else kind.must
+    return f"The answer {demand[0].lower()}{demand[1:]}: {parts.value}".rstrip(": ")
 
 
 def _fair_share(lengths: Sequence[int], total: int) -> int:

@@ -47,6 +47,11 @@ def gain(rewrite: Scores, champion: Scores) -> float:
     return mean_points(differences(rewrite, champion))
 
 
+def clearly_ahead(one: Scores, other: Scores) -> bool:
+    """By a whole verdict, as between a right answer and a wrong one, on the scenarios of both."""
+    return sum(differences(one, other)) >= 1 - _EPSILON
+
+
 def enough(points: float, min_gain: float) -> bool:
     return points > _EPSILON and points >= min_gain - _EPSILON
 

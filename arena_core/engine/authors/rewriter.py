@@ -9,6 +9,7 @@ from arena_core.domain import template
 from arena_core.domain.call import SERVICE_FAILURES, Ask, Reply, opening
 from arena_core.domain.copying import copied
 from arena_core.domain.experiment import Experiment, Rewriting
+from arena_core.domain.language import NAMES, language_in
 from arena_core.domain.origin import Origin
 from arena_core.domain.prompt_edits import edited, squeezed
 from arena_core.domain.scenario import Scenario
@@ -93,11 +94,13 @@ class Rewriter:
         numbered = [(n, case) for n, group in enumerate(brief.causes, 1) for case in group]
         shown = numbered[:MOST_TRIALS]
         room = TRIAL_CHARS // max(len(shown), MOST_TRIALS // 2)
+        language = None if brief.technique else language_in(brief.prompt)
         return join(
             material.house_rules(self.experiment, "rules_for_rewriters"),
             fence("cause", brief.cause),
             *(case.written(room, wording.line("cause_number", number=n)) for n, case in shown),
             wording.line("lessons") if brief.technique else None,
+            language and wording.line("language", name=NAMES[language]),
         )
 
     async def first_prompt(self, context: Context) -> str:

@@ -99,13 +99,15 @@ class Contest:
 
     def _best(self, ids: list[str], keep: int, results: Results) -> list[str]:
         """Of two that tie the shorter goes on, unless the other is a merge: it mends more."""
+        to_beat = results.grid[self.champion.id]
+        if self.champion.id not in results.vetoed:
+            ids = [id for id in ids if not halving.clearly_ahead(to_beat, results.grid[id])]
         fit = [self.run.contestants[id] for id in ids if id not in results.vetoed]
         lengths = {one.id: 0 if _is_merge(one) else len(one.system_prompt or "") for one in fit}
-        to_beat = results.grid[self.champion.id]
         return halving.best_hopes(results.grid, lengths, to_beat, self.plan.min_gain, keep)
 
     async def _merge(self, rewriter: Rewriter, alive: list[str]) -> list[str]:
-        """The rewrites that are ahead of the champion become one more rival, if there are two."""
+        """The rewrites that are clearly ahead of the champion become one more rival."""
         run, context, key = self.run, self.run.context, choices.round_merge(self.number)
         merge = context.chosen(key)
         decided = context.chosen(choices.round_survivors(self.number, _MERGE_STEP)) is not None
@@ -116,7 +118,7 @@ class Contest:
                 run.contestants[id]
                 for id in self._best(alive, len(alive), results)
                 if run.contestants[id].parent_contestant_id
-                and halving.enough(halving.gain(results.grid[id], to_beat), 0)
+                and halving.clearly_ahead(results.grid[id], to_beat)
             ]
             merge = await asyncio.to_thread(self._merged, rewriter, parts)
             context.note(key, merge)
