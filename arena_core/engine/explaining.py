@@ -66,6 +66,14 @@ class Inquiry:
             bill.add(each, len(self.batches) / len(priced))
         return bill
 
+    def largest(self) -> Ask:
+        """Near enough: any other that is left to ask has fewer trials, or less of each."""
+        if not self.causes:
+            return self._proposal()
+        if self.batches:
+            return self.analyst.assign(self.causes, self.batches[0])
+        return self.analyst.compare(self.pairs)
+
     async def work(self, context: Context) -> None:
         context.note(explanations.SUBJECT, self.subject)
         context.note(explanations.PROGRESS, (0, len(self.cases)))

@@ -88,7 +88,7 @@ def read(db: Session, report: RunReport, id: str) -> Diagnosis:
         contrast=contrast,
         grades=_digest(results, failed, contrast),
         explanation=explanation,
-        attempt=next(iter(attempts), None),
+        attempt=max(attempts, key=_last_at_work, default=None),
         cost_usd=sum(costs.billed(db, job) for job in attempts),
     )
 
@@ -97,6 +97,11 @@ def explained(db: Session, report: RunReport) -> list[Diagnosis]:
     """Of the contestants whose failures a model has read, in the leaderboard's order."""
     ids = (id for id in report.results.listed if explanations.attempts(db, report.job.id, id))
     return [found for id in ids if (found := read(db, report, id)).explanation]
+
+
+def _last_at_work(job: Job) -> tuple[bool, str]:
+    """An older explanation may be resumed after a newer one has failed."""
+    return job.status == "running", job.finished_at or ""
 
 
 def _digest(results: Results, failed: list[Trial], contrast: Contrast | None) -> str:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from sqlmodel import Session
 
+from arena_core.domain.call import Ask
 from arena_core.domain.errand import Errand
 from arena_core.domain.job import Kind
 from arena_core.domain.limits import DEFAULT_TIMEOUT_MS
@@ -48,6 +49,13 @@ def planned(config: RunConfig, models: Sequence[str], key: str | None) -> Plan:
 def costing(plan: Plan, owed: Bill) -> Plan:
     plan = planning.repriced(plan, owed, "errand")
     return replace(plan, estimate=plan.estimate.changed(assumptions={}))
+
+
+def with_room_for(plan: Plan, ask: Ask) -> Plan:
+    """A call leaves only if its worst case fits the budget, and with few calls that can be more
+    than their whole estimate. So the suggested budget covers the largest too."""
+    worst = plan.gateway.worst_usd(ask.model, len(ask.text.encode()), ask.max_tokens, ask.level)
+    return replace(plan, estimate=plan.estimate.changed(most=plan.estimate.most + worst))
 
 
 def start(

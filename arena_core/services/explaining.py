@@ -99,7 +99,7 @@ def offer(found: Diagnosis, asked: Asked, key: str | None = None) -> Offer | Non
     if kept:
         with reading() as db:
             plan = replace(plan, spent_usd=costs.committed(db, kept.job.id))
-    plan = plan.allowing(asked.budget_usd)
+    plan = errands.with_room_for(plan, inquiry.largest()).allowing(asked.budget_usd)
     return Offer(run, contestant.id, plan, inquiry, kept.job if kept else None)
 
 

@@ -121,9 +121,10 @@ def offer_draft(found: Diagnosis, wanted: Drafting, key: str | None = None) -> O
     cases = failures.cases(found.report, config, drawn(group.trials, MOST_TRIALS))
     cause = f"{group.cause.name}: {group.cause.description} {group.cause.advice}"
     brief = Brief(prompt, causes=[cases], cause=cause)
+    ask = rewriter.ask(brief)
 
     def price(prices: Prices) -> Bill:
-        return prices.call(rewriter.ask(brief), _EDIT_TOKENS).times(_TRIES)
+        return prices.call(ask, _EDIT_TOKENS).times(_TRIES)
 
     def buy(cleared: errands.Plan) -> Fix:
         written: list[Rewrite] = []
@@ -143,7 +144,8 @@ def offer_draft(found: Diagnosis, wanted: Drafting, key: str | None = None) -> O
             raise ArenaError(_("The draft was refused. {why}. Try another model.", why=why))
         return Fix(prompt, written[0].prompt, usd)
 
-    return Offer(errands.priced(config, model, key, price).allowing(wanted.budget_usd), buy)
+    plan = errands.with_room_for(errands.priced(config, model, key, price), ask)
+    return Offer(plan.allowing(wanted.budget_usd), buy)
 
 
 def plan_test(id: str, wanted: Trying, key: str | None = None) -> Plan:

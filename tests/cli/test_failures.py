@@ -9,7 +9,8 @@ import openpyxl
 import pytest
 
 from arena_core.demo import explaining, hidden
-from arena_core.services import exports, review, scenario_sets
+from arena_core.services import explaining as explanations
+from arena_core.services import exports, failures, jobs, preflight, review, scenario_sets
 from arena_core.store.trials import TrialId
 from tests import demo_jobs
 
@@ -218,3 +219,30 @@ def test_no_fix_is_written_from_a_holdout_or_without_a_prompt(arena):
     for id, why in ((training, "held-out"), (recorded({"a": "n"}), "no prompt")):
         for command in (f"fix {id} --cause 1", f"try-fix {id} --prompt-file new.txt"):
             assert why in arena(f"runs {command} --budget 1 --json").error["message"]
+
+
+def test_conversations_are_read_whole_with_their_broken_criteria(arena, provider):
+    talks = demo_jobs.given(2, followUps=["E no sábado?"])
+    id = shop(customStages=talks, criteria=[{"name": "Assina", "check": "contains:Att."}])
+    [cause] = explain(arena, id).data["causes"]
+    assert (cause["name"], cause["count"]) == ("Breaks a criterion: Assina", 2)
+    assert "[2] user: E no sábado?" in provider.requests[-1]["messages"][-1]["content"]
+
+
+def test_a_stop_keeps_what_was_read(arena, provider):
+    id = recorded({"a": "n" * 60})
+    provider.set(credit_calls=4)
+    stopped = explain(arena, id)
+    assert stopped.code
+    provider.set(credit_calls=None)
+    stopped = arena(f"runs failures {id} --json")
+    assert 0 < stopped.data["unexplained"]["unread"]["count"] < len(counted(stopped.data))
+    data = explain(arena, id).data
+    assert (data["causes"][0]["count"], data["unexplained"]) == (60, {})
+    assert provider.stats()["calls"] == 1 + 60 / 10
+
+
+def test_the_suggested_budget_fits_a_dear_model_s_largest_call():
+    id = recorded({"a": "nn"})
+    offer = explanations.offer(failures.of(id), explanations.Asked(model="sim/premium"))
+    assert jobs.wait(offer.start(preflight.clear(offer.plan)).id).status == "finished"

@@ -46,7 +46,9 @@ class Analyst:
     house_rules: str
 
     def propose(self, sample: Sequence[Case], most: int) -> Ask:
-        cause = {"description": TEXT, "name": TEXT, "advice": TEXT, "remedy": one_of(*REMEDIES)}
+        has_tools = any(case.scenario.tools for case in sample)
+        remedy = one_of(*(one for one in REMEDIES if has_tools or one != "tool"))
+        cause = {"description": TEXT, "name": TEXT, "advice": TEXT, "remedy": remedy}
         material = join(
             fence("prompt", clipped(self.prompt or "", _PROMPT_CHARS)),
             fence("house-rules", clipped(self.house_rules, _PROMPT_CHARS)),
@@ -77,7 +79,7 @@ class Analyst:
             )
             for own, rival in pairs
         )
-        material = join(*shown, self._language)
+        material = join(*shown, self.wording.line("habits"), self._language)
         return self._ask("differences", material, {"differences": list_of(TEXT)}, 500)
 
     @property

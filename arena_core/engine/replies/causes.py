@@ -16,11 +16,11 @@ def causes(text: str, most: int, shown: str = "") -> list[Cause]:
 
     def read(fields: Fields) -> list[Cause]:
         found: dict[str, Cause] = {}
-        for cause in map(_cause, as_list(fields["causes"])[:most]):
+        for cause in map(_cause, as_list(fields["causes"])):
             found.setdefault(folded(cause.name), cause)
         if not found:
             raise Unreadable("no cause")
-        return list(found.values())
+        return list(found.values())[:most]
 
     return agreed(text, "causes", read, shown=shown)
 
