@@ -79,6 +79,7 @@ class Used:
     calls: int = 0  # that gave a reply
     cut: int = 0  # replies that were cut short, or lost, and so hide their length
     usd: float = 0  # with the attempts that had to be repeated
+    outgrown_usd: float = 0  # of it, the attempts that needed more room
     measured: int = 0  # calls whose tokens the provider reported; the rest are sums over them
     chars: int = 0
     tokens_in: int = 0

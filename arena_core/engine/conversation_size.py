@@ -35,7 +35,7 @@ def of(experiment: Experiment, scenario: Scenario) -> Size:
     most, fewest = scenario.most_turns, max(len(scenario.script), 1)
     turns = spread(fewest, max(fewest, _LIKELY_SHARE_OF_TURNS * most), most)
     usual = _REPLY_TOKENS if most > 1 else ANSWER_TOKENS
-    reply = np.minimum(usual, experiment.limits.answer_cap(scenario))
+    reply = usual.clip(max=experiment.limits.user_cap(scenario) or np.inf)  # our own caps give way
     scripted = sum(map(len, scenario.follow_ups or ())) / CHARS_PER_TOKEN
     spoken = turns * reply + scripted + (turns - len(scenario.script)) * USER_TOKENS
     steps = turns * _STEPS_A_TURN.clip(max=experiment.limits.tool_steps) if scenario.tools else NONE

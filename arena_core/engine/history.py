@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from arena_core.domain.call import Role
 from arena_core.domain.usage import Line, Quote, Quoted, Span, Used, Work
 from arena_core.engine import prices
-from arena_core.engine.likeness import EDGE, Case, foresee, independent
+from arena_core.engine.likeness import BETWEEN_CALLS, EDGE, Case, foresee, independent
 from arena_core.engine.prices import HIGH, LIKELY, LOW, ONE, Bill, Range, Usage, spread
 from arena_core.engine.tally import USUAL_CHARS_PER_TOKEN
 from arena_core.store.usage import Past
@@ -19,6 +20,7 @@ _TOKENS_A_CHAR = 1 / prices.CHARS_PER_TOKEN
 _REUSABLE: tuple[Role, ...] = ("judge", "duel")  # when an answer comes out as it did before
 _MOST_CUT = 0.1  # of a line's replies: with more, its average is the cap's and not the model's
 _MOST_CASES = 80
+_COUNTED = 2  # calls that a count is as sure as: one look or one round can halve it
 # Of a range, as the logarithm of an end ÷ the likely figure.
 _NARROWEST, _WIDEST = 0.15, 2.5
 _SMALLEST = 0.02  # of the likely figure: zero has no logarithm
@@ -39,7 +41,8 @@ def quote(bill: Bill, work: Work, address: Callable[[str], str], past: Sequence[
     groups: dict[tuple[Role, str], list[Quoted]] = {}
     for one in lines:
         groups.setdefault((one.line.role, one.address), []).append(one)
-    learned = (_Lesson(work, group, past).learned(bill) for group in groups.values())
+    unlearned = Quote(work, tuple(lines))
+    learned = (_Lesson(unlearned, group, past).learned(bill) for group in groups.values())
     return Quote(work, tuple(one for group in learned for one in group))
 
 
@@ -95,8 +98,9 @@ def _seen(lines: Sequence[Quoted], past: Sequence[Past]) -> Iterator[_Seen]:
 class _Lesson:
     """What earlier jobs say of the lines of one role at one address."""
 
-    def __init__(self, work: Work, lines: list[Quoted], past: Sequence[Past]) -> None:
-        self._work, self._lines, self._past = work, lines, past
+    def __init__(self, whole: Quote, lines: list[Quoted], past: Sequence[Past]) -> None:
+        self._job = Past("", 0, True, whole, [])
+        self._work, self._lines, self._past = whole.work, lines, past
         models = {one.line.model for one in lines}
         seen = sorted(_seen(lines, past), key=lambda one: one.quoted.line.model not in models)
         self._seen = seen[:_MOST_CASES]
@@ -108,7 +112,7 @@ class _Lesson:
         caches = any(one.billed.low < 0.99 for one in self._lines)
         figures = zip(
             self._lines,
-            self._foreseen(whole, lambda q: q.chars, lambda u: u.chars / u.measured),
+            self._foreseen(whole, lambda q: q.chars, lambda u: u.chars / u.measured, reads=True),
             self._foreseen(
                 self._seen, lambda _q: _span(_TOKENS_A_CHAR), lambda u: u.tokens_in / (u.chars or 1)
             ),
@@ -121,7 +125,7 @@ class _Lesson:
                     if one.used.listed_usd and (one.quoted.billed.low < 0.99) == caches
                 ],
                 lambda q: q.billed,
-                lambda u: u.usd / u.calls / (u.listed_usd / u.measured),
+                lambda u: (u.usd - u.outgrown_usd) / u.calls / (u.listed_usd / u.measured),
                 within_seen=True,
             ),
             strict=True,
@@ -148,22 +152,23 @@ class _Lesson:
         quoted: Callable[[Quoted], Span],
         actual: Callable[[Used], float],
         *,
+        reads: bool = False,
         within_seen: bool = False,
     ) -> list[Range]:
         """A figure of an average call, for each line."""
+
+        def case(job: Past, line: Line, calls: float) -> Case:
+            if reads and line.role != "competitor":  # what it reads is the contestants' doing
+                return _of_field(job, calls)
+            return _case(job, line.model, str(line.level), calls)
+
         known = [
-            (_case(one.job, one.job.quote.work, one.used.line, one.used.measured), span, one.used)
+            (case(one.job, one.used.line, one.used.measured), _score(actual(one.used), span))
             for one in seen
             if (span := quoted(one.quoted)).likely
         ]
-        return _foresee(
-            [(case, _score(actual(used), span)) for case, span, used in known],
-            [
-                (_case(None, self._work, one.line, one.calls.likely), quoted(one))
-                for one in self._lines
-            ],
-            within_seen=within_seen,
-        )
+        wanted = [(case(self._job, one.line, one.calls.likely), quoted(one)) for one in self._lines]
+        return _foresee(known, wanted, within_seen=within_seen)
 
     def _share_of_calls(self) -> Range | None:
         """The calls that will be bought ÷ those thought likely. Races, trainings, conversations
@@ -178,10 +183,10 @@ class _Lesson:
                 made = {one.line: one.calls for one in job.used}
                 if likely := sum(one.calls.likely * one.usd.likely for one in lines):
                     share = sum(made.get(one.line, 0) * one.usd.likely for one in lines) / likely
-                    known.append((_field(job, its, lines), _score(share, _shares(lines))))
+                    known.append((_of_field(job, _COUNTED), _score(share, _shares(lines))))
         if not (known and any(one.usd.likely for one in self._lines)):
             return None
-        wanted = (_field(None, work, self._lines), _shares(self._lines))
+        wanted = (_of_field(self._job, _COUNTED), _shares(self._lines))
         return _foresee(known, [wanted], within_seen=True)[0]
 
 
@@ -194,8 +199,18 @@ def _price(
     reading, fees = likely[prices.READING_USD], likely[prices.FEES_USD]
     writing = max(0, likely[prices.USD] - reading - fees)
     tokens_out = np.minimum(written, likely[prices.ROOM]) + thought
-    listed = independent(chars, per_char) * reading / (read or 1)
-    return independent(listed + tokens_out * writing / (wrote or 1) + fees, billed)
+    before = independent(chars, per_char) * reading / (read or 1) + fees
+    each_token, room = writing / (wrote or 1), likely[prices.FIRST_ROOM]
+    wasted = spread(*(_outgrows(room, one) for one in tokens_out)) * (before + room * each_token)
+    return independent(before + tokens_out * each_token + wasted, billed)
+
+
+def _outgrows(room: float, average: float) -> float:
+    """The share of replies that are cut at first, and so paid for twice."""
+    if not (room and average):
+        return 0
+    lengths = NormalDist(math.log(average) - BETWEEN_CALLS**2 / 2, BETWEEN_CALLS)
+    return 1 - lengths.cdf(math.log(room))
 
 
 def _foresee(
@@ -232,16 +247,15 @@ def _reach(span: Span, end: int) -> float:
     return min(max(abs(math.log(max(span[end] / span.likely, _SMALLEST))), _NARROWEST), _WIDEST)
 
 
-def _case(job: Past | None, work: Work, line: Line, calls: float) -> Case:
-    id, days = (job.id, job.days_ago) if job else ("", 0)
-    return Case(id, days, line.model, str(line.level), work.subject, work.prompts, max(calls, 1))
+def _case(job: Past, model: str, level: str, calls: float) -> Case:
+    work = job.quote.work
+    return Case(job.id, job.days_ago, model, level, work.subject, work.prompts, max(calls, 1))
 
 
-def _field(job: Past | None, work: Work, lines: Sequence[Quoted]) -> Case:
-    """A role's lines as one case."""
-    models = " ".join(sorted({one.line.model for one in lines}))
-    calls = max(one.calls.likely for one in lines)
-    return _case(job, work, Line(lines[0].line.role, models, None), calls)
+def _of_field(job: Past, calls: float) -> Case:
+    """A figure that depends on all of a job's contestants."""
+    models = {one.line.model for one in job.quote.lines if one.line.role == "competitor"}
+    return _case(job, " ".join(sorted(models)), "", calls)
 
 
 def _shares(lines: Sequence[Quoted]) -> Span:

@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 Matrix = NDArray[np.float64]
 
 EDGE = 1.645  # standard deviations: nine figures in ten lie within it
+BETWEEN_CALLS = 0.6  # the standard deviation of the logarithm of a model's lengths in one job
 
 # Variances. With no history they add up to about 1, which is the quote's own range.
 _TEAM, _MODEL, _LEVEL = 0.2, 0.25, 0.1

@@ -32,12 +32,13 @@ _CACHED_FROM = 1024  # tokens: providers cache no shorter request
 
 # A line's usage has a Range in each of these rows, summed over its calls.
 Usage = NDArray[np.float64]
-_ROWS = range(9)
+_ROWS = range(10)
 (
     CALLS,
     CHARS,
     WRITTEN,  # visible tokens, if no cap cuts them
     ROOM,  # the most that a cap lets through
+    FIRST_ROOM,  # for all its tokens, if a reply that outgrows it is asked for again; else 0
     THOUGHT,
     READING_USD,
     FEES_USD,
@@ -85,8 +86,11 @@ class Prices:
         usage = np.zeros((len(_ROWS), 3))
         usage[CALLS], usage[CHARS] = 1, chars + also_reads * USUAL_CHARS_PER_TOKEN
         usage[WRITTEN], usage[ROOM] = writes, ask.grow_to or ask.max_tokens
-        usage[THOUGHT] = _THINKING_SHARE * model.thinking_allowance(ask.level)
-        tokens_out = np.minimum(writes, ask.max_tokens) + usage[THOUGHT]
+        allowance = model.thinking_allowance(ask.level)
+        usage[THOUGHT] = _THINKING_SHARE * allowance
+        if (ask.grow_to or 0) > ask.max_tokens:
+            usage[FIRST_ROOM] = ask.max_tokens + allowance
+        tokens_out = np.minimum(writes, usage[ROOM]) + usage[THOUGHT]
         listed = spread(*map(model.cost, tokens_in, tokens_out))
         usage[FEES_USD] = model.cost(0, 0)
         usage[READING_USD] = spread(*map(model.cost, tokens_in, NONE)) - usage[FEES_USD]

@@ -34,6 +34,7 @@ class Tally:
                 self._measure(used, ask, reply)
         elif reply.failure.kind in _ASKED_AGAIN:
             used.usd += reply.cost_usd
+            used.outgrown_usd += reply.cost_usd * (reply.failure.kind == "capped")
         elif reply.failure.kind not in SERVICE_FAILURES:
             used.cut += 1
 

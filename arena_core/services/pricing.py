@@ -31,13 +31,15 @@ def estimated(
     quote = history.quote(bill.less(spared), work, gateway.address, past)
     afresh = history.quote(bill, work, gateway.address, past) if spared else quote
     low, point, high = history.cost(quote.lines).tolist()
-    assumed = assumptions(experiment, bill)
+    assumed, whole, typical = assumptions(experiment, bill), history.cost(afresh.lines), bill.total
+    # Lengths may leave all history behind, and what was to be reused may be deleted. So history
+    # can only widen the room that a budget leaves.
+    most = max(whole[HIGH], typical[HIGH] * max(1, whole[LIKELY] / (typical[LIKELY] or 1)))
     estimate = Estimate(
         low=low,
         point=point,
         high=high,
-        # Lengths may leave all history behind, and what was to be reused may be deleted.
-        most=max(bill.total[HIGH], history.cost(afresh.lines)[HIGH]),
+        most=most,
         by_role={
             role: history.cost([one for one in quote.lines if one.line.role == role])[LIKELY]
             for role in ROLES
@@ -45,7 +47,7 @@ def estimated(
         per_iteration=point / assumed["iterations"],
         unpriced_model_ids=[id for id, model in gateway.models.items() if not model.priced],
         assumptions=assumed | {"lowFactor": round(low / high, 2) if high else 1},
-        reused_usd=max(0, history.cost(afresh.lines)[LIKELY] - point) if spared else None,
+        reused_usd=max(0, whole[LIKELY] - point) if spared else None,
         basis=_basis(quote, past),
     )
     return estimate, quote

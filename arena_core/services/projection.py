@@ -11,7 +11,7 @@ from sqlmodel import Session, col, select
 
 from arena_core.domain.job import Job
 from arena_core.domain.usage import COMPARISON, RACED, Line, Quote, Quoted, Span, Used
-from arena_core.engine.likeness import EDGE, independent
+from arena_core.engine.likeness import BETWEEN_CALLS, EDGE
 from arena_core.store import run_rows
 from arena_core.store.database import reading
 from arena_core.store.tables import ContestantRow, ScenarioRow
@@ -19,7 +19,6 @@ from arena_core.store.usage import QUOTE, USED
 
 _OF_TRIALS = ("competitor", "customer", "judge")  # their calls keep pace with the trials
 # Standard deviations of the logarithm of a price.
-_BETWEEN_CALLS = 0.6
 _OF_A_QUOTE = 0.5  # at least: a job's own calls soon outweigh any history
 _DRIFT = 0.1  # between a job's first calls and its last
 # Short replies end first. With a share q of its calls ended, a line's average is its true one
@@ -54,7 +53,7 @@ def final_cost(job: Job, spent_usd: float) -> Span | None:
     for one in quote.lines:
         its = used.get(one.line) or Used(one.line)
         left = np.array(_calls(quote, one, its.calls, reach)) - its.calls
-        total += independent(left, np.array(_price(one, its, left[1])))
+        total += left * _price(one, its, left[1])
     return Span(*total.tolist())
 
 
@@ -76,7 +75,7 @@ def _calls(quote: Quote, one: Quoted, made: int, reach: _Reach | None) -> Span:
         whole, started, finished = (
             reach.trials(one.line, n) or 1 for n in (reach.planned, reach.started, reach.finished)
         )
-        chance = 1 + _BETWEEN_CALLS / math.sqrt(reach.finished)
+        chance = 1 + BETWEEN_CALLS / math.sqrt(reach.finished)
         exact = one.calls.low == one.calls.high and one.line.role == "competitor"
         most = made + chance * max(made, 1) * max(0, whole / finished - 1)
         if RACED in quote.work.course:  # it may end at the next look, or go on to the last
@@ -92,10 +91,10 @@ def _price(one: Quoted, used: Used, left: float) -> Span:
     if not (used.calls and used.usd and quoted.low):
         return quoted
     doubt = max(math.log(quoted.high / quoted.low) / (2 * EDGE), _OF_A_QUOTE) ** 2
-    noise = _BETWEEN_CALLS**2 / used.calls
+    noise = BETWEEN_CALLS**2 / used.calls
     weight = doubt / (doubt + noise)
     ended = used.calls / (used.calls + used.under_way)
     own = used.usd / used.calls / ended**_SHORT_FIRST
-    deviation = math.sqrt(weight * noise + _BETWEEN_CALLS**2 / max(left, 1) + _DRIFT**2)
+    deviation = math.sqrt(weight * noise + BETWEEN_CALLS**2 / max(left, 1) + _DRIFT**2)
     likely = own**weight * quoted.likely ** (1 - weight)
     return Span(*(likely * np.exp(EDGE * deviation * np.array([-1, 0, 1]))).tolist())
