@@ -79,12 +79,11 @@ def _finding(trial: str) -> _Finding:
     for rule in hidden.rules_of(asked):
         if rule.wrong in answer:
             return _Finding("rule", rule.name)
+    book, topic = phrases.look_up(asked)
+    if book["prescription"] in answer:
+        return _Finding("prescribes")
     if trial.endswith("partly right"):
         return _Finding("incomplete")
     if not (parts.get("context") or parts.get("tools")):
         return _Finding("uninformed")
-    book, topic = phrases.look_up(asked)
-    if not topic:
-        return _Finding("deflects")
-    category = book["category_of_topic"][book["topics"].index(topic)]
-    return _Finding("contradicts", book["categories"][category])
+    return _Finding("contradicts" if topic else "deflects")

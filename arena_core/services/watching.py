@@ -121,7 +121,7 @@ def progress(job: Job) -> Progress:
     if job.kind == "explanation":
         with reading() as db:
             read, total = explanations.PROGRESS.of(db, job.id) or (0, 0)
-        return Progress(read, total, spent(job))
+        return Progress(read, total, usd, final)
     judged = (ScenarioRow.run_id == job.id, col(ScenarioRow.finished_at).is_not(None))
     with reading() as db:
         done = db.exec(select(func.count()).where(*judged)).one()
