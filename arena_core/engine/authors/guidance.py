@@ -47,10 +47,12 @@ def ask(experiment: Experiment, model: str, labels: Sequence[Label]) -> Ask:
 
 def _case(experiment: Experiment, label: Label) -> str:
     trial, note = label.trial, masking.cut(label.note, _NOTE_CHARS)
-    by_judge = trial.verdict or label.verdict
+    case = Case(material.in_use(experiment, label.scenario), trial, label.verdict)
+    heading = experiment.wording.line("judge_erred" if label.differs else "judge_agreed")
+    reason = masking.cut(trial.explanation or "", _NOTE_CHARS) if label.differs else ""
     return join(
-        Case(material.in_use(experiment, label.scenario), trial, by_judge).written(_CASE_CHARS),
-        fence("judge", by_judge),
+        case.written(_CASE_CHARS, heading),
+        fence("judge", f"{trial.verdict}: {reason}" if reason else trial.verdict),
         fence("person", f"{label.verdict}: {note}" if note else label.verdict),
     )
 
