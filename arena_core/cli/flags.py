@@ -15,7 +15,7 @@ from arena_core.domain.scenario_kinds import KIND_LABEL
 from arena_core.errors import InvalidInput, UsageError
 from arena_core.formats import config_file, config_scenarios
 from arena_core.formats.config import RunConfig, usage
-from arena_core.formats.config.fields import DEFAULT_SCENARIOS, Mode
+from arena_core.formats.config.fields import Mode, default_scenarios
 from arena_core.formats.text import decode, read_json
 from arena_core.i18n import _
 
@@ -97,6 +97,7 @@ _PROMPTING = [
     option("--max-prompt-chars", _("The longest rewrite."), "N", type=int),
 ]
 _TRAINING = [
+    option("--goal", _("better, or as good within --margin: shorter, cheaper:MODEL."), "GOAL"),
     option("--iterations", _("The most rounds. Default: 5."), "N", type=int),
     option("--min-gain", _("Points needed for a promotion."), "N", type=float),
     option("--holdout-ratio", _("The share of scenarios held out."), "0-0.5", type=float),
@@ -136,6 +137,7 @@ _ON_TOP = {
     "thrifty": "thrifty",
     "keep": "keepPassages",
     "max_prompt_chars": "maxPromptChars",
+    "goal": "goal",
     "patience": "patience",
     "current": "current",
     "margin": "margin",
@@ -256,7 +258,7 @@ def _setup(mode: Mode, flags: Flags) -> dict[str, Any]:
     levels = {role: flags[f"effort_{role}"] for role in _EFFORTS if f"effort_{role}" in flags}
     defaults = {
         "mode": mode,
-        "stages": DEFAULT_SCENARIOS[mode],
+        "stages": default_scenarios(mode, flags.get("goal")),
         "datagenModelId": next(iter(fields.get("judgeModelIds", ())), None),
         "reasoning": levels or None,
     }

@@ -6,7 +6,16 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from arena_core.demo import criteria, explaining, judging, learning, talking, teaching, writing
+from arena_core.demo import (
+    criteria,
+    explaining,
+    judging,
+    learning,
+    shortening,
+    talking,
+    teaching,
+    writing,
+)
 from arena_core.demo.caching import Caches, check_markers
 from arena_core.demo.messages import SIGNATURE
 from arena_core.demo.models import CHARS_PER_TOKEN, MODELS, PROVIDER_NAME, catalogue_rows
@@ -43,6 +52,7 @@ _JOBS: dict[str, tuple[Role, Callable[[Request], str], int]] = {
     "duel": ("duel", judging.duel, 50),
     "rewrite": ("rewriter", writing.rewrite, 250),
     "edit": ("rewriter", writing.edit, 150),
+    "shorten": ("rewriter", shortening.shortened, 150),
     "draft": ("rewriter", writing.draft, 250),
     "standard": ("rewriter", criteria.drafted, 250),
     "guidance": ("rewriter", teaching.drafted, 150),

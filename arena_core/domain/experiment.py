@@ -6,6 +6,7 @@ from functools import cached_property
 
 from arena_core.domain import template
 from arena_core.domain.contestant import Contestant, Level, is_model
+from arena_core.domain.goal import Goal
 from arena_core.domain.limits import DEFAULT_OUTPUT_TOKENS, DEFAULT_TOOL_STEPS
 from arena_core.domain.passage import Passage
 from arena_core.domain.restrictions import Compliance, PriceCap
@@ -78,7 +79,12 @@ class Training:
     holdout_ratio: float
     patience: int
     reads_failures: bool
+    goal: Goal | None = None  # if not a better prompt; `rewriting` is for the goal's model
     thrifty: bool = False  # a round waits at each step, and buys nothing ahead
+
+    @property
+    def shortens(self) -> bool:
+        return bool(self.goal and self.goal.aim == "shorter")
 
 
 @dataclass(frozen=True)
@@ -129,7 +135,9 @@ class Experiment:
     def tested(self) -> list[Contestant]:
         """The known contestants or, if every prompt is yet to be written, the model under test."""
         rewriting = self.strategy.rewriting
-        return list(self.contestants) or ([rewriting.current] if rewriting else [])
+        known = list(self.contestants) or ([rewriting.current] if rewriting else [])
+        replaced = self.current if self.goal and self.goal.aim == "cheaper" else None
+        return [*known, replaced] if replaced else known
 
     @property
     def tested_models(self) -> list[str]:
@@ -144,8 +152,16 @@ class Experiment:
         return [model for model in models if model]
 
     @property
+    def goal(self) -> Goal | None:
+        return self.strategy.goal if isinstance(self.strategy, Training) else None
+
+    @property
     def current(self) -> Contestant | None:
         """The one in use today, if the question is whether another can replace it."""
+        if (goal := self.goal) and (rewriting := self.strategy.rewriting):
+            model = goal.current_model
+            today = {"id": "current", "label": model, "model_id": model, "margin": goal.margin}
+            return rewriting.current.changed(**today)
         return next((one for one in self.contestants if one.margin is not None), None)
 
     def reuses_answers_of(self, contestant: Contestant) -> bool:

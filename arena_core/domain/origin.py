@@ -9,7 +9,7 @@ from arena_core.domain.base import Model
 
 
 class Origin(Model):
-    kind: Literal["edit", "technique", "merge"]
+    kind: Literal["edit", "technique", "merge", "shortening"]
     diagnosis: str | None = None  # the rewriter's; a merge has those of its parts
     scenarios: list[int] = Field(default_factory=list)  # whose failures it set out to mend
     sources: list[str] = Field(default_factory=list)  # labels of what it merges or builds on

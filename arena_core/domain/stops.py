@@ -45,6 +45,7 @@ REJECTIONS = {
     "cut_off": N_("It was cut off"),
     "too_short": N_("It was empty or far shorter than the base"),
     "too_long": N_("It was over the maximum length"),
+    "not_shorter": N_("It was hardly shorter, if at all"),
     "duplicate": N_("It repeated another prompt"),
     "variables": N_("It lost or gained a variable"),
     "passage": N_("It changed a passage that must stay word for word"),

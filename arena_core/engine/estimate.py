@@ -177,7 +177,8 @@ def _comparison(quotes: Quotes, plan: Comparison) -> Bill:
         field += [_unwritten(plan.rewriting)] * experiment.unwritten_prompts
     bill = quotes.average(field, _finalists(experiment, len(field))).times(played)
     if plan.rewriting:
-        rewrite = _rewrite(quotes, plan.rewriting, plan.rewriting.techniques[0], NONE)
+        brief = Brief(_unwritten(plan.rewriting).system_prompt or "", plan.rewriting.techniques[0])
+        rewrite = _rewrite(quotes, plan.rewriting, brief, NONE)
         bill.add(rewrite, experiment.unwritten_prompts)
         bill.add(_growth(quotes, plan.rewriting), played * experiment.unwritten_prompts)
     return bill
@@ -187,27 +188,40 @@ def _training(quotes: Quotes, plan: Training) -> Bill:
     experiment, rewriting = quotes.experiment, plan.rewriting
     holdout = halving.holdout_size(experiment.scenario_count, plan.holdout_ratio)
     training = experiment.scenario_count - holdout
-    ways = halving.proposals(plan, 0, failures=training)
-    rewrites = len(ways)
+    briefs = _briefs(plan, training)
+    rewrites = len(briefs)
     own = sum(one.id != rewriting.current.id for one in experiment.contestants)
     most = plan.rounds if rewrites else 1
     rounds = spread(min(most, plan.patience) / 2, _LIKELY_SHARE_OF_ROUNDS * most, most)
-    trials = (
-        training
-        + rounds * _round_trials(plan, training, rewrites + own)
-        + 2 * holdout * _HOLDOUT_READ
-    )
+    trials = training + rounds * _round_trials(plan, training, rewrites + own)
 
     written, trial = _parts(quotes.average([_unwritten(rewriting)], _finalists(experiment, 2)))
     bill = written.times(experiment.scenario_count)
-    bill.add(trial.add(_growth(quotes, rewriting)), trials)
+    if not plan.shortens:
+        trial.add(_growth(quotes, rewriting))
+    bill.add(trial, trials)
+    if plan.goal and plan.goal.aim == "cheaper" and experiment.current:
+        bill.add(trial, holdout).add(_parts(quotes.average([experiment.current]))[1], holdout)
+    else:
+        bill.add(trial, 2 * holdout * _HOLDOUT_READ)
     shown = min(training, MOST_TRIALS) * _FAILED_TRIAL_TOKENS
     shown = shown + len(experiment.standard.house_rules) / CHARS_PER_TOKEN
-    for way in ways:
-        bill.add(_rewrite(quotes, rewriting, way, shown if plan.reads_failures else NONE), rounds)
-    if ways:
-        bill.add(_rewrite(quotes, rewriting, ways[-1], NONE), rewriting.drafts)
+    reads = shown if plan.reads_failures and not plan.shortens else NONE
+    for brief in briefs:
+        bill.add(_rewrite(quotes, rewriting, brief, reads), rounds)
+    if briefs:
+        bill.add(_rewrite(quotes, rewriting, briefs[-1], NONE), rewriting.drafts)
     return bill
+
+
+def _briefs(plan: Training, failures: int) -> list[Brief]:
+    """Of a typical round."""
+    prompt = _unwritten(plan.rewriting).system_prompt or ""
+    if plan.shortens and plan.rewriting.techniques:
+        return [
+            Brief(prompt, shorten_to=most) for most in halving.lengths_to_try(plan, len(prompt))
+        ]
+    return [Brief(prompt, way) for way in halving.proposals(plan, 0, failures)]
 
 
 def _round_trials(plan: Training, scenarios: int, rivals: int) -> Range:
@@ -220,7 +234,7 @@ def _round_trials(plan: Training, scenarios: int, rivals: int) -> Range:
         return planned
     (_all, first), (_two, second) = steps[:2]
     bought_ahead = 0 if plan.thrifty else scenarios - second  # for the runner-up
-    return planned + first * _MERGES + bought_ahead * _AHEAD_SHARE
+    return planned + (0 if plan.shortens else first) * _MERGES + bought_ahead * _AHEAD_SHARE
 
 
 def _parts(bill: Bill) -> tuple[Bill, Bill]:
@@ -245,10 +259,10 @@ def _growth(quotes: Quotes, rewriting: Rewriting) -> Bill:
     return quotes.prices.reading(line, _PROMPT_GROWTH_TOKENS)
 
 
-def _rewrite(quotes: Quotes, rewriting: Rewriting, technique: str, failures: Range) -> Bill:
-    prompt = _unwritten(rewriting).system_prompt or ""
-    ask = Rewriter(quotes.experiment, rewriting).ask(Brief(prompt, technique))
-    writes = (len(prompt) / CHARS_PER_TOKEN if technique else NONE) + _PROMPT_GROWTH_TOKENS
+def _rewrite(quotes: Quotes, rewriting: Rewriting, brief: Brief, failures: Range) -> Bill:
+    ask = Rewriter(quotes.experiment, rewriting).ask(brief)
+    kept = 0 if brief.edits else brief.shorten_to or len(brief.prompt)
+    writes = kept / CHARS_PER_TOKEN + (NONE if brief.shorten_to else _PROMPT_GROWTH_TOKENS)
     return quotes.prices.call(ask, writes, failures).times(_REWRITE_TRIES)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from arena_core.errors import InvalidInput
 from arena_core.formats import config_scenarios
 from arena_core.formats.config import RunConfig, unread, usage
-from arena_core.formats.config.fields import DEFAULT_SCENARIOS, Mode, Reasoning
+from arena_core.formats.config.fields import Mode, Reasoning, default_scenarios
 from arena_core.formats.long_texts import written_out
 from arena_core.i18n import _
 from arena_core.resources import DATA
@@ -51,6 +51,7 @@ _PATHS = {
     "promptOptimization": "variation.optimize",
     "techniqueIds": "variation.techniques",
     "manualVariants": "variation.manualVariants",
+    "goal": "goal",
     "iterations": "training.iterations",
     "minGain": "training.minGain",
     "holdoutRatio": "training.holdoutRatio",
@@ -277,7 +278,7 @@ def _settle_scenarios(fields: dict[str, Any]) -> None:
             given = given or len(listed)
     # Whoever brings scenarios has not asked to pay for a whole training set on top of them.
     mode: Mode = "training" if fields["mode"] == "training" and not given else "compare"
-    stages = fields.setdefault("stages", DEFAULT_SCENARIOS[mode])
+    stages = fields.setdefault("stages", default_scenarios(mode, fields.get("goal")))
     if type(stages) is int and 0 < stages < given and "customStages" not in fields:
         fields["stages"] = given
 

@@ -12,7 +12,7 @@ from arena_core.formats import criteria, prompt_cache, sentences, training_sente
 from arena_core.formats.stages import Json, compact, stage
 from arena_core.scoring.decision import comparison
 from arena_core.scoring.results import Results
-from arena_core.scoring.training import HOLDOUT_CURRENT
+from arena_core.scoring.training import HOLDOUT_CURRENT, has_champion
 from arena_core.store import costs, findings, jobs, reviews, run_rows, trainings, trials
 from arena_core.store.reports import RunReport, run_report
 from arena_core.store.tables import ImportedRow
@@ -235,13 +235,27 @@ def holdout(training: Training) -> Json | None:
     }
 
 
+def _goal(training: Training) -> Json | None:
+    if not (goal := training.goal):
+        return None
+    found = training.holdout.replacement if training.holdout else None
+    return {
+        "aim": goal.aim,
+        "margin": goal.margin,
+        "championModelId": training.champion_model,
+        "outcome": found.outcome if found else None,
+        "worstCasePp": found.worst_case_pp if found else None,
+        "savingPerThousandUsd": found.saving_per_thousand_usd if found else None,
+    }
+
+
 def _verdict_on(training: Training) -> Json:
     """Significance comes from the holdout alone: a training's own scenarios flatter it."""
     found = training.holdout
     tested = found and found.gap.interval and comparison(HOLDOUT_CURRENT, found.gap).wire()
-    promoted = any(one.promoted for one in training.rounds)
+    promoted = has_champion(training.rounds, training.goal)
     return {
-        **compact(holdout=holdout(training)),
+        **compact(holdout=holdout(training), goal=_goal(training)),
         "significance": {k: v for k, v in tested.items() if k != "against"} if tested else None,
         "holdoutSkipped": promoted and not found and training.job.status != "running",
         "confirmed": training.outcome == "confirmed",

@@ -23,7 +23,7 @@ def headline(results: Results, decision: Decision, found: Replacement) -> str:
         return _(
             "Not shown yet: {name} is {quality}, but it is not known to be cheaper.",
             name=results.contestants[safe.id].label,
-            quality=_quality(safe),
+            quality=quality(safe),
         )
     if not (more := decision.more_scenarios):
         return _("Not shown yet: keep the current one for now.")
@@ -50,7 +50,7 @@ def _stay(results: Results, found: Replacement) -> str:
         return _(
             "Keep the current one: {name} is {quality}, but neither cheaper nor better.",
             name=name,
-            quality=_quality(only),
+            quality=quality(only),
         )
     if len(found.candidates) == 1 and only.outcome == "worse":
         return _("Keep the current one: {name} is proven worse.", name=name)
@@ -62,20 +62,20 @@ def _safe_at_unknown_cost(one: Candidate) -> bool:
 
 
 def _switch(name: str, one: Candidate, prices: Money) -> str:
-    facts = {"name": name, "quality": _quality(one)}
+    facts = {"name": name, "quality": quality(one)}
     saving = one.saving_per_thousand_usd or 0
     if one.cheaper:
-        amount = _monthly(saving, prices)
+        amount = monthly(saving, prices)
         return _(
             "Switch to {name}: {quality}, and {amount} a month cheaper.", **facts, amount=amount
         )
     if saving < 0:
-        amount = _monthly(-saving, prices)
+        amount = monthly(-saving, prices)
         return _("Switch to {name}: {quality}, for {amount} a month more.", **facts, amount=amount)
     return _("Switch to {name}: {quality}.", **facts)
 
 
-def _quality(one: Candidate) -> str:
+def quality(one: Candidate) -> str:
     if one.better:
         return _("proven better")
     # Rounded against the candidate: the worst case is a promise.
@@ -85,13 +85,13 @@ def _quality(one: Candidate) -> str:
     return ngettext("at worst {n} point behind", "at worst {n} points behind", behind)
 
 
-def _monthly(per_thousand_usd: float, prices: Money) -> str:
+def monthly(per_thousand_usd: float, prices: Money) -> str:
     amount = per_thousand_usd * prices.monthly_answers / 1000 * (prices.brl_rate or 1)
     symbol = "R$" if prices.brl_rate else "US$"
     return money(amount, symbol) if amount < _CENTS_UNDER else f"{symbol} {number(amount)}"
 
 
-def _points(value: float) -> str:
+def points(value: float) -> str:
     return number(value, int(value % 1 > 0))
 
 
@@ -101,7 +101,7 @@ def evidence(results: Results, found: Replacement) -> list[str]:
             "The current one, {name}, scores {score}. The margin is {margin} points.",
             name=results.contestants[found.current].label,
             score=number(results.scores[found.current], 1),
-            margin=_points(found.margin),
+            margin=points(found.margin),
         )
     ]
     first = sorted(found.candidates, key=lambda one: one.id != found.recommended)
@@ -125,8 +125,8 @@ def _candidate(results: Results, one: Candidate) -> list[str]:
     figures = _(
         "{name} differs from it by {mean} points, and at worst by {worst}, on {n} scenarios.",
         name=name,
-        mean=_signed(one.mean_diff_pp),
-        worst=_signed(one.worst_case_pp),
+        mean=signed(one.mean_diff_pp),
+        worst=signed(one.worst_case_pp),
         n=number(one.n),
     )
     if one.id in results.vetoed:
@@ -138,8 +138,8 @@ def _candidate(results: Results, one: Candidate) -> list[str]:
     return [figures]
 
 
-def _signed(points: float) -> str:
-    return "+" * (points > 0) + number(points, 1)
+def signed(value: float) -> str:
+    return "+" * (value > 0) + number(value, 1)
 
 
 def _what_next(results: Results, found: Replacement) -> list[str]:
@@ -163,7 +163,7 @@ def _what_next(results: Results, found: Replacement) -> list[str]:
 def size_notice(scenarios: int, margin: float, candidates: int) -> str | None:
     """Before the run: what its size can show. None if it is large enough."""
     least, likely = smallest_size(margin, candidates), likely_size(margin, candidates)
-    facts = {"n": number(scenarios), "margin": _points(margin), "likely": number(likely)}
+    facts = {"n": number(scenarios), "margin": points(margin), "likely": number(likely)}
     if scenarios < least:
         return _(
             "With {n} scenarios, not even identical verdicts can be shown to be within {margin} "

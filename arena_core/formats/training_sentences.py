@@ -3,14 +3,16 @@
 from arena_core.domain.contestant import Contestant
 from arena_core.domain.job import Job
 from arena_core.domain.stops import TRAINING_ENDS
-from arena_core.formats import criteria
+from arena_core.formats import criteria, goal_sentences
 from arena_core.formats.sentences import caveats, failure, gaps, lead_in_words
 from arena_core.i18n import _, ngettext, number
-from arena_core.scoring.training import HOLDOUT_CHAMPION, HOLDOUT_CURRENT
+from arena_core.scoring.training import HOLDOUT_CHAMPION, HOLDOUT_CURRENT, WITHOUT_RESULT
 from arena_core.store.trainings import Training
 
 
 def headline(training: Training) -> str:
+    if training.goal and training.outcome not in WITHOUT_RESULT:
+        return goal_sentences.headline(training, training.goal)
     return {
         "confirmed": _("Ship it: the improvement is confirmed."),
         "unconfirmed": _("Not proven: better in training, but not confirmed."),
@@ -32,6 +34,8 @@ def origin(contestant: Contestant) -> str:
     sources = ", ".join(found.sources)
     if found.kind == "merge":
         return _("A merge of {sources}.", sources=sources)
+    if found.kind == "shortening":
+        return _("A shorter wording.")
     said = [_("A technique.") if found.kind == "technique" else _("A targeted edit.")]
     if failures := len(found.scenarios):
         said.append(ngettext("Aimed at {n} failure.", "Aimed at {n} failures.", failures))
@@ -66,7 +70,8 @@ def evidence(training: Training) -> list[str]:
             for run, results, id in training.vetoed
             for sentence in criteria.violations(results, id)
         ]
-    said = [_holdout_evidence(training)]
+    goal = training.goal
+    said = list(goal_sentences.evidence(training, goal)) if goal else [_holdout_evidence(training)]
     if held := training.holdout_results:
         shipped = HOLDOUT_CURRENT if training.outcome == "keep" else HOLDOUT_CHAMPION
         said += criteria.evidence(held, shipped)

@@ -32,12 +32,13 @@ class Result:
         self.notices = list(notices)
         self.decision: Decision | None = None
         self.prompt: str | None = None
+        self.model: str | None = None  # to use that prompt on, if a training had a goal
         self._is_training = job.kind == "training"
         if self._is_training:
             training = results.training(job.id)[0]
             self.outcome: Outcome | None = training.outcome
             if self._summary.has_prompt:
-                self.prompt = training.champion_prompt
+                self.prompt, self.model = training.champion_prompt, training.champion_model
         else:
             report = results.run(job.id)
             self.decision = report.decision

@@ -9,6 +9,8 @@ from arena_core.scoring.decision import Grid
 
 MIN_HOLDOUT = 10
 _PER_ROUND = 4
+_CUTS = (0.2, 0.4, 0.6)  # of the champion's length
+_SLACK = 0.25  # of the margin; the holdout needs the rest to allow for luck
 _MOST_TELLING = 0.4  # scenarios that everyone solves, or no one, cannot tell rewrites apart
 _EPSILON = 1e-9
 
@@ -27,6 +29,18 @@ def proposals(plan: Training, number: int, failures: int) -> list[str]:
     turns = math.ceil(len(pool) / plan.rounds) if named else 0
     count = min(len(pool), max(_PER_ROUND - edits, turns))
     return [*[""] * edits, *(pool[(number * count + i) % len(pool)] for i in range(count))]
+
+
+def lengths_to_try(plan: Training, length: int, misses: int = 0) -> list[int]:
+    """For each shortening of a round, its characters. Each round that fails makes cuts gentler."""
+    most = plan.rewriting.max_chars or length
+    return sorted({min(most, math.ceil(length * (1 - cut / (1 + misses)))) for cut in _CUTS})
+
+
+def least_gain(margin: float, gained: float) -> float:
+    """What a shorter prompt needs over a champion that has `gained` so much over the original.
+    Small losses must not add up from round to round."""
+    return -_SLACK * margin - gained
 
 
 def telling_first(scenarios: Sequence[int], history: Mapping[int, Sequence[float]]) -> list[int]:
@@ -53,7 +67,11 @@ def clearly_ahead(one: Scores, other: Scores) -> bool:
 
 
 def enough(points: float, min_gain: float) -> bool:
-    return points > _EPSILON and points >= min_gain - _EPSILON
+    return points > _EPSILON and reaches(points, min_gain)
+
+
+def reaches(points: float, least: float) -> bool:
+    return points >= least - _EPSILON
 
 
 def best_hopes(
@@ -63,3 +81,14 @@ def best_hopes(
     perfect = dict.fromkeys(champion, 1.0)
     hopeful = [id for id in lengths if enough(gain({**perfect, **grid[id]}, champion), min_gain)]
     return sorted(hopeful, key=lambda id: (-round(gain(grid[id], champion), 6), lengths[id]))[:keep]
+
+
+def shortest_hopes(
+    grid: Grid, lengths: Mapping[str, int], champion: Scores, least: float, keep: int
+) -> list[str]:
+    """Of the rewrites that could still gain `least`, the shortest that do so far, then the
+    nearest."""
+    perfect = dict.fromkeys(champion, 1.0)
+    hopeful = [id for id in lengths if reaches(gain({**perfect, **grid[id]}, champion), least)]
+    lacking = {id: max(0, round(least - gain(grid[id], champion), 6)) for id in hopeful}
+    return sorted(hopeful, key=lambda id: (lacking[id], lengths[id]))[:keep]

@@ -122,6 +122,11 @@ class Results:
         """Verdict values by contestant."""
         return self._by_scenario(lambda trial: VALUE[trial.verdict] if trial.verdict else None)
 
+    @property
+    def answer_costs(self) -> dict[str, dict[int, float]]:
+        """The known ones, by contestant and then scenario."""
+        return self._by_scenario(lambda trial: None if trial.failed else trial.cost_usd)
+
     def _by_scenario(self, figure: Callable[[Trial], float | None]) -> dict[str, dict[int, float]]:
         """Repeats are averaged: as separate rows they would pass for more evidence."""
         found: dict[str, dict[int, float]] = {id: {} for id in self.contestants}
@@ -259,7 +264,7 @@ class Results:
     def _with_replacement(self, decision: Decision, replacing: Replacing) -> Decision:
         found = replacing.decide(
             self.order,
-            self._by_scenario(lambda trial: None if trial.failed else trial.cost_usd),
+            self.answer_costs,
             dropped=self.gradebook.left_after,
             vetoed=self.vetoed,
             suspected=[*self.criteria.unsettled, *self.fitted],

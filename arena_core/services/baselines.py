@@ -211,7 +211,9 @@ def _champion(job: Job, config: RunConfig, wanted: str | None) -> Contestant:
         raise InvalidInput.at({"contestant": problem})
     if not (rewriting and (prompt := prompts[wanted or "champion"])):
         raise Conflict(_("This training has no prompt to recommend."))
-    return rewriting.current.changed(system_prompt=prompt)
+    today = config.contestant_model_id
+    model = today if wanted == "original" else training.champion_model or today
+    return rewriting.current.changed(system_prompt=prompt, model_id=model)
 
 
 def alone(config: RunConfig, one: Contestant, scenarios: list[Scenario]) -> RunConfig:

@@ -17,7 +17,9 @@ def of_champion(training: Training, model: str) -> Evidence:
     """Wherever it is saved from, its evidence is the holdout's."""
     found, kept = training.holdout, training.outcome == "keep"
     score = (found.current_score if kept else found.champion_score) if found else None
-    return _evidence(training.job, model, score, training.outcome == "confirmed")
+    return _evidence(
+        training.job, training.champion_model or model, score, training.outcome == "confirmed"
+    )
 
 
 def _evidence(job: Job, model: str, score: float | None, confirmed: bool) -> Evidence:

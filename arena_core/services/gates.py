@@ -12,7 +12,7 @@ from arena_core.i18n import _, ngettext, number
 from arena_core.scoring.bootstrap import gap
 from arena_core.scoring.decision import Replacement
 from arena_core.scoring.results import Results
-from arena_core.scoring.training import WITHOUT_RESULT
+from arena_core.scoring.training import WITHOUT_RESULT, has_champion
 from arena_core.services import results
 from arena_core.services.jobs import Job
 from arena_core.services.results import Training
@@ -110,12 +110,15 @@ class Gate:
     def _of_training(self, training: Training) -> Iterator[str]:
         if training.outcome in WITHOUT_RESULT:
             yield training_sentences.headline(training)
+        elif self.fail_on_regression and _not_as_good(training):
+            yield _("The result is not shown to be within the margin.")
         elif held := training.holdout:
             kept = training.outcome == "keep"
             yield from self._too_low(held.current_score if kept else held.champion_score)
-            if self.fail_on_regression and held.gap.interval and held.gap.interval[1] < 0:
+            strict = self.fail_on_regression and not training.goal
+            if strict and held.gap.interval and held.gap.interval[1] < 0:
                 yield _("The new prompt is proven worse than the original.")
-            if self.fail_on_regression and training.holdout_results:
+            if strict and training.holdout_results:
                 yield from _broken(training.holdout_results)
         elif training.holdout_run:
             yield from _inconclusive(results.run(training.holdout_run.id).results)
@@ -123,6 +126,13 @@ class Gate:
             yield from _inconclusive(last)
         else:
             yield from self._too_low(training.rounds[-1].score)
+
+
+def _not_as_good(training: Training) -> bool:
+    """With a margin, passing takes proof."""
+    found = training.holdout.replacement if training.holdout else None
+    in_question = training.goal and has_champion(training.rounds, training.goal)
+    return bool(in_question) and not (found and found.outcome == "safe")
 
 
 def _broken(found: Results) -> Iterator[str]:

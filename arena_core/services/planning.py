@@ -33,6 +33,7 @@ from arena_core.scoring.bootstrap import MIN_PAIRS
 from arena_core.scoring.halving import MIN_HOLDOUT, holdout_size
 from arena_core.services import (
     effects,
+    goals,
     gradable,
     pricing,
     prompt_names,
@@ -187,8 +188,10 @@ def with_second_looks(plan: Plan) -> Plan:
 def priced(config: RunConfig, key: str | None = None) -> Plan:
     found = quoted(config, key)
     tool_use.require(config.experiment, found.gateway.models)
+    models = found.gateway.models
+    of_goal = goals.notices(config.experiment, models)
     return replace(
-        found, warnings=[*_warnings(config), *effects.warnings(config, found.gateway.models)]
+        found, warnings=[*_warnings(config), *of_goal, *effects.warnings(config, models)]
     )
 
 
@@ -270,12 +273,13 @@ def _warnings(config: RunConfig) -> Iterator[str]:
         )
     if any(one.repeats and one.temperature == 0 for one in experiment.tested):
         yield _("At temperature 0, repeats vary little. Set the temperature that you use.")
-    if current := experiment.current:
+    if not experiment.goal and (current := experiment.current):
         sizes = (config.scenario_count, current.margin or 0, experiment.planned_contestants - 1)
         yield from filter(None, [replacing.size_notice(*sizes)])
     elif config.scenario_count < MIN_PAIRS and experiment.planned_contestants > 1:
         yield _("Under {n} scenarios, no winner can be proven.", n=MIN_PAIRS)
-    if config.mode == "training" and not holdout_size(config.scenario_count, config.holdout_ratio):
+    held_out = holdout_size(config.scenario_count, config.holdout_ratio)
+    if config.mode == "training" and not (held_out or experiment.goal):
         yield _(
             "Fewer than {n} scenarios would be held out, so a gain cannot be confirmed.",
             n=MIN_HOLDOUT,

@@ -94,6 +94,7 @@ def _course(experiment: Experiment) -> str:
         RACED: isinstance(plan, Comparison) and plan.raced,
         "thrifty": plan.thrifty,
         "replacing": experiment.current,
+        "shortening": isinstance(plan, Training) and plan.shortens,
         "customers": any(one.user for one in given) or "simulated" in generated,
         "tools": experiment.tools or any(one.tools for one in given),
         "checks": experiment.standard.checks or any(one.checks for one in given),

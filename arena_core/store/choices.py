@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 from sqlmodel import Session
 
 from arena_core.domain.criteria import Criterion
+from arena_core.domain.goal import Goal
 from arena_core.domain.origin import Origin
 from arena_core.domain.stops import TrainingEnd
 from arena_core.domain.suite import Answer, Approved
@@ -71,6 +72,7 @@ BASE_PROMPT = Key("base", str)
 RACE_ORDER = Key("order", list[int])
 RACERS = Key("racers", list[str])
 SPLIT = Key("split", Split)
+GOAL = Key("goal", Goal)
 MIN_GAIN = Key("min gain", float)
 TRAINING_END = Key[TrainingEnd]("end", TrainingEnd)  # type: ignore[arg-type]
 CRITERIA = Key("criteria", list[Criterion])  # of a run, so that scoring need not read its config

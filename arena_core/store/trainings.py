@@ -7,11 +7,13 @@ from itertools import count, takewhile
 from sqlmodel import Session, col, select
 
 from arena_core.domain.contestant import Contestant
+from arena_core.domain.goal import Goal
 from arena_core.domain.gradebook import Cause
 from arena_core.domain.job import Job, TrainingOutcome
 from arena_core.domain.stops import TrainingEnd
 from arena_core.scoring.results import Results
 from arena_core.scoring.training import (
+    WITHOUT_RESULT,
     Holdout,
     Round,
     conclude,
@@ -45,6 +47,7 @@ class Training:
     # Where the prompt that it would recommend broke a veto: each run, and its id in that run.
     vetoed: Sequence[tuple[Job, Results, str]] = ()
     promotions: Sequence[tuple[Round, Contestant]] = ()  # how the best prompt came about
+    goal: Goal | None = None
 
     @property
     def champion_prompt(self) -> str | None:
@@ -53,13 +56,21 @@ class Training:
             return None
         return self.base if self.outcome == "keep" else self.best_prompt
 
+    @property
+    def champion_model(self) -> str | None:
+        """The one to use that prompt on, if the goal left it open."""
+        if not self.goal or self.outcome in WITHOUT_RESULT:
+            return None
+        return self.goal.current_model if self.outcome == "keep" else self.goal.model
+
 
 def training(db: Session, job: Job) -> Training:
     runs, base = jobs.runs_of(db, job.id), choices.BASE_PROMPT.of(db, job.id)
     last = next((run for run in runs if run.part == "holdout"), None)
     read = last and last.status == "finished"
     results = reports.results_of(db, last) if last and read else None
-    holdout = read_holdout(results) if results else None
+    goal = choices.GOAL.of(db, job.id)
+    holdout = read_holdout(results, goal) if results else None
     done, split = _rounds(db, job.id), choices.SPLIT.of(db, job.id)
     found = Training(
         job=job,
@@ -71,7 +82,8 @@ def training(db: Session, job: Job) -> Training:
         holdout_results=results,
         holdout=holdout,
         ended_because=choices.TRAINING_END.of(db, job.id),
-        outcome=conclude(done, holdout, choices.MIN_GAIN.of(db, job.id) or 0),
+        outcome=conclude(done, holdout, choices.MIN_GAIN.of(db, job.id) or 0, goal),
+        goal=goal,
         best_prompt=done[-1].prompt if done else base,
         cut=0 if job.status == "running" else sum(_cut(db, one.run_id) for one in done),
         promotions=[
@@ -88,22 +100,25 @@ def training(db: Session, job: Job) -> Training:
     cause = _why_no_answer(db, runs)
     if job.stopped_reason == "no_answer" or (done and cause):
         return replace(found, outcome="no_answer", cause=cause)
-    if done and (vetoed := _vetoed(db, runs, {found.best_prompt, found.champion_prompt})):
+    if done and (vetoed := _vetoed(db, found)):
         return replace(found, outcome="vetoed", vetoed=vetoed)
     return found
 
 
-def _vetoed(
-    db: Session, runs: Sequence[Job], prompts: set[str | None]
-) -> list[tuple[Job, Results, str]]:
+def _vetoed(db: Session, training: Training) -> list[tuple[Job, Results, str]]:
+    runs, goal = training.runs, training.goal
+    in_question = {
+        (training.best_prompt, goal and goal.model),
+        (training.champion_prompt, training.champion_model),
+    }
     if not any(one.veto for one in CRITERIA.of(db, runs[0].id) or ()):
         return []
     found = []
     for run in runs:
         results = reports.results_of(db, run)
         for id in results.vetoed:
-            fresh = id not in results.gradebook.carried
-            if fresh and results.contestants[id].system_prompt in prompts:
+            fresh, one = id not in results.gradebook.carried, results.contestants[id]
+            if fresh and (one.system_prompt, goal and one.model_id) in in_question:
                 found.append((run, results, id))
     return found
 

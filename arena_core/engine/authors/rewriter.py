@@ -1,5 +1,5 @@
-"""Rewriting a prompt, by a technique or by an edit that mends its failures. Code holds each
-rewrite to the rules."""
+"""Rewriting a prompt: by a technique, by an edit that mends its failures, or to shorten it. Code
+holds each rewrite to the rules."""
 
 import asyncio
 from collections.abc import Sequence
@@ -30,6 +30,7 @@ MOST_TRIALS = 8  # in one request
 TRIAL_CHARS = 16_000  # that they share
 _FEWEST_CHARS = 40
 _FEWEST_SHARE = 0.3  # of the prompt that it rewrites
+_MOST_SHARE = 0.95  # of the prompt that it shortens
 _DIAGNOSIS_CHARS = 500
 _TRIES = 2
 _EDITS = object_of(
@@ -42,12 +43,20 @@ class Brief:
     """What one rewrite is to do."""
 
     prompt: str
-    technique: str = ""  # with none, it is an edit
+    technique: str = ""  # with none, it is an edit or a shortening
     causes: Sequence[Sequence[Case]] = ()  # failed trials; the first group is the one to mend
     cause: str = ""  # that group's, if someone has put it in words
     sources: Sequence[str] = ()  # the labels of earlier rewrites that the prompt builds on
+    shorten_to: int = 0  # characters
+
+    @property
+    def edits(self) -> bool:
+        """Whether the reply is a list of edits, and not a whole prompt."""
+        return not (self.technique or self.shorten_to)
 
     def origin(self, diagnosis: str) -> Origin:
+        if self.shorten_to:
+            return Origin(kind="shortening")
         return Origin(
             kind="technique" if self.technique else "edit",
             diagnosis=excerpt(diagnosis, _DIAGNOSIS_CHARS) or None,
@@ -66,9 +75,12 @@ class Rewriter:
         wording, rewriting = self.experiment.wording, self.rewriting
         why = rejected and f"{REJECTIONS[rejected.reason]}. {rejected.detail}".strip()
         if brief.technique:
-            task = wording.line("technique", instruction=techniques()[brief.technique].instruction)
+            instruction = techniques()[brief.technique].instruction
+            job, task = "rewrite", wording.line("technique", instruction=instruction)
+        elif brief.shorten_to:
+            job, task = "shorten", wording.line("shorter", most=brief.shorten_to)
         else:
-            task = wording.line("edit")
+            job, task = "edit", wording.line("edit")
         user = join(
             fence("theme", self.experiment.theme),
             fence("prompt", brief.prompt),
@@ -81,11 +93,11 @@ class Rewriter:
         return Ask(
             "rewriter",
             rewriting.model,
-            opening(wording.instructions("rewrite" if brief.technique else "edit"), user),
-            max_tokens=1200 + len(brief.prompt) // 2 if brief.technique else 1500,
+            opening(wording.instructions(job), user),
+            max_tokens=1500 if brief.edits else 1200 + len(brief.prompt) // 2,
             temperature=0.4,
             level=rewriting.level,
-            schema=None if brief.technique else _EDITS,
+            schema=_EDITS if brief.edits else None,
             draw=draw,
         )
 
@@ -147,23 +159,27 @@ class Rewriter:
     def read(self, brief: Brief, reply: Reply, seen: set[str]) -> Rewrite:
         """The prompt that a reply comes to, and why it may not run, if so."""
         text, diagnosis, rejection = replies.prompt(reply.text), "", _unusable(reply)
-        if not (rejection or brief.technique):
+        if brief.edits and not rejection:
             try:
                 diagnosis, edits = replies.edits(reply.text, brief.prompt)
                 text = edited(brief.prompt, edits)
             except replies.Unreadable:
                 rejection = Rejection("no_edits")
-        rejection = rejection or self.rejection(brief.prompt, text, seen)
+        rejection = rejection or self.rejection(brief.prompt, text, seen, brief.shorten_to)
         return Rewrite(brief.technique, text, rejection, brief.origin(diagnosis))
 
-    def rejection(self, parent: str, text: str, seen: set[str]) -> Rejection | None:
+    def rejection(
+        self, parent: str, text: str, seen: set[str], shorten_to: int = 0
+    ) -> Rejection | None:
         """Why a prompt may not run, if so."""
         longest = self.rewriting.max_chars
-        expected = min(len(parent), longest or len(parent))
+        expected = min(shorten_to or len(parent), longest or len(parent))
         if len(text) < max(min(_FEWEST_CHARS, len(parent)), _FEWEST_SHARE * expected):
             return Rejection("too_short")
         if longest and len(text) > longest:
             return Rejection("too_long", f"{len(text)} > {longest}")
+        if shorten_to and len(text) > _MOST_SHARE * len(parent):
+            return Rejection("not_shorter")
         if changed := set(template.variables(text)) ^ set(template.variables(parent)):
             return Rejection("variables", " ".join(f"{{{{{name}}}}}" for name in sorted(changed)))
         if lost := [passage for passage in self.rewriting.keep_passages if passage not in text]:

@@ -58,6 +58,10 @@ class Proposer:
         plan, results = self.plan, await run.results()
         if not plan.rewriting.techniques:
             return []
+        if plan.shortens:
+            prompt = champion.system_prompt or ""
+            lengths = halving.lengths_to_try(plan, len(prompt), self._misses)
+            return [Brief(prompt, shorten_to=length) for length in lengths]
         causes = []
         if plan.reads_failures:
             causes = await asyncio.to_thread(_causes, run, results, champion.id, number)

@@ -37,6 +37,8 @@ def enter(
             id, label = f"v{i}", techniques()[technique].name[language()]
         elif origin and origin.kind == "merge":
             id, label = "merge", _("Merge {round}", round=round + 1)
+        elif origin and origin.kind == "shortening":
+            id, label = f"v{i}", _("Shorter {round}.{n}", round=round + 1, n=i + 1)
         else:
             id, label = f"v{i}", _("Edit {round}.{n}", round=round + 1, n=i + 1)
         lineage = {"technique_id": technique or None, "parent_contestant_id": parent.id}

@@ -1,5 +1,6 @@
 """Training: rounds of rewrites race the champion, and a holdout that is read once has the say."""
 
+import asyncio
 import random
 import uuid
 from collections import defaultdict
@@ -15,14 +16,17 @@ from arena_core.domain.stops import StopReason, TrainingEnd
 from arena_core.engine.authors.rewriter import Rewriter
 from arena_core.engine.budget import Stop
 from arena_core.engine.context import Context, together
+from arena_core.engine.prices import ANSWERING, LIKELY, Prices
+from arena_core.engine.quotes import Quotes
 from arena_core.engine.run import Run
 from arena_core.engine.scenarios import Scenarios
 from arena_core.engine.strategies.proposals import Proposer
 from arena_core.engine.strategies.release import settle_regressions
+from arena_core.engine.strategies.shortening import Shortening
 from arena_core.engine.strategies.training_round import Contest, has_room
 from arena_core.i18n import _
 from arena_core.scoring import halving
-from arena_core.scoring.training import HOLDOUT_CHAMPION, HOLDOUT_CURRENT, Round
+from arena_core.scoring.training import HOLDOUT_CHAMPION, HOLDOUT_CURRENT, Round, has_champion
 from arena_core.store import announcements as news
 from arena_core.store import choices, run_rows
 from arena_core.store.choices import Split
@@ -52,32 +56,41 @@ class Trainer:
         self.scenarios = Scenarios(context, experiment)
         self.split = context.choose(choices.SPLIT, partial(split, experiment, plan.holdout_ratio))
         context.choose(choices.MIN_GAIN, lambda: plan.min_gain)
+        if plan.goal:
+            context.note(choices.GOAL, plan.goal)
         stored = (context.chosen(choices.round_result(number)) for number in count())
         self.rounds: list[Round] = list(filter(None, takewhile(bool, stored)))
         self.current = plan.rewriting.current
         self.proposer = Proposer(plan)
         self.open: Run | None = None
+        self.replaced_answer_usd = 0.0
 
     @property
     def improved(self) -> bool:
         return any(one.promoted for one in self.rounds)
+
+    @property
+    def needs_holdout(self) -> bool:
+        return bool(self.split.holdout) and has_champion(self.rounds, self.plan.goal)
 
     async def train(self) -> Stop | None:
         context = self.context
         context.announce(news.TrainingStarted())
         prompt = await Rewriter(self.experiment, self.plan.rewriting).first_prompt(context)
         self.current = self.current.changed(system_prompt=prompt)
+        if self.plan.goal and self.plan.goal.aim == "cheaper":
+            self.replaced_answer_usd = await asyncio.to_thread(self._price_of_replaced)
         try:
             await self._make_rounds()
         except Stop as stop:
             ended = context.ledger.stopped or stop
-            if ended.reason != "budget" or not (self.improved and self.split.holdout):
+            if ended.reason != "budget" or not self.needs_holdout:
                 raise
             # What was set aside now pays for the holdout, after which no round may follow.
             context.note(choices.TRAINING_END, "budget")
             self._close(stopped_reason="budget")
         context.ledger.budget.release()
-        if self.improved and self.split.holdout:
+        if self.needs_holdout:
             await self._read_holdout()
         short_of_money = context.chosen(choices.TRAINING_END) == "budget"
         return Stop("budget", phase="variants") if short_of_money else None
@@ -123,12 +136,18 @@ class Trainer:
             self.scenarios.prepare(self.split.holdout, run.id),
         )
         await self._require_answers(run, champion)
-        done = await Contest(
-            run, self.plan, number, champion, self.proposer, self._set_aside
-        ).hold()
+        done = await self._contest(run, number, champion).hold()
         self._close()
         self._announce_end(done)
         self.proposer.remember(done, await run.results())
+
+    def _contest(self, run: Run, number: int, champion: Contestant) -> Contest:
+        plan = self.plan
+        parts = (run, plan, number, champion, self.proposer, self._set_aside)
+        if not (plan.goal and plan.shortens):
+            return Contest(*parts)
+        gained = sum(one.gain for one in self.rounds if one.promoted)
+        return Shortening(*parts, halving.least_gain(plan.goal.margin, gained))
 
     def _announce_end(self, done: Round) -> None:
         context, number, winner = self.context, done.number, done.winner_id
@@ -154,6 +173,11 @@ class Trainer:
             cause = stored[champion.id, 0].failure if stored else None
             raise self.context.stop_for_gaps("no_answer", cause)
 
+    def _price_of_replaced(self) -> float:
+        """The model in use answers only the holdout, so no call tells its price before then."""
+        quotes = Quotes(self.experiment, Prices(self.context.gateway.models))
+        return float(quotes.average([self._today()]).only(ANSWERING).total[LIKELY])
+
     def _set_aside(self) -> None:
         """Keep from the rounds what the holdout will cost, by the calls so far."""
         ledger, holdout = self.context.ledger, self.split.holdout
@@ -161,11 +185,11 @@ class Trainer:
             fmean(ledger.paid[role] or [0]) for role in ("gabarito", "competitor", "judge")
         )
         trial = answer + verdict * len(self.experiment.standard.judges)
-        expected = len(holdout) * (reference + 2 * trial)
+        expected = len(holdout) * (reference + 2 * trial + self.replaced_answer_usd)
         ledger.budget.aside = _HOLDOUT_MARGIN * expected + ledger.largest if holdout else 0
 
     async def _read_holdout(self) -> None:
-        pair = [self.current.changed(id=HOLDOUT_CURRENT), self._champion(HOLDOUT_CHAMPION)]
+        pair = [self._today(), self._champion(HOLDOUT_CHAMPION)]
         run = self._open("holdout", self.plan.rounds, self.split.holdout, pair)
         try:
             await run.play(self.split.holdout, run.field)
@@ -175,6 +199,11 @@ class Trainer:
             raise
         self._close()
         self.context.announce(news.HoldoutRead())
+
+    def _today(self) -> Contestant:
+        """What the champion is held against."""
+        model = self.plan.goal.current_model if self.plan.goal else self.current.model_id
+        return self.current.changed(id=HOLDOUT_CURRENT, model_id=model)
 
     def _champion(self, id: str) -> Contestant:
         return self.plan.rewriting.contestant(id, _("Champion"), self.rounds[-1].prompt)

@@ -146,8 +146,10 @@ class Contest:
 
     def _promotes(self, best: Contestant, gain: float, results: Results) -> bool:
         fit = best.id not in results.lacking and best.id not in results.criteria.barred
-        needed = self.champion.id in results.vetoed or halving.enough(gain, self.plan.min_gain)
-        return fit and needed
+        return fit and (self.champion.id in results.vetoed or self._earns_it(best, gain))
+
+    def _earns_it(self, best: Contestant, gain: float) -> bool:
+        return halving.enough(gain, self.plan.min_gain)
 
     async def _choose(self, key: Key[T], decide: Callable[[Results], T]) -> T:
         context = self.run.context
@@ -170,7 +172,7 @@ class Contest:
 
 def has_room(plan: Training, score: float) -> bool:
     """Whether a champion with this score could still be beaten."""
-    return halving.enough(100 - score, plan.min_gain)
+    return plan.shortens or halving.enough(100 - score, plan.min_gain)
 
 
 def _is_merge(contestant: Contestant) -> bool:

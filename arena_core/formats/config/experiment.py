@@ -10,6 +10,7 @@ from arena_core.domain.experiment import (
     Rewriting,
     Training,
 )
+from arena_core.domain.goal import Goal
 from arena_core.domain.scenario_kinds import kinds_to_write
 from arena_core.domain.standard import Finals, Standard
 from arena_core.domain.techniques import techniques
@@ -83,6 +84,7 @@ def _comparison(config: ConfigFields, rewriting: Rewriting | None = None) -> Com
 
 def _of_training(config: ConfigFields) -> Parts:
     rewriting = _rewriting(config, tuple(techniques()))
+    goal = Goal(config.margin, config.contestant_model_id or "", rewriting.current.model_id)
     strategy = Training(
         rewriting=rewriting,
         rounds=config.iterations,
@@ -91,6 +93,7 @@ def _of_training(config: ConfigFields) -> Parts:
         patience=config.patience,
         reads_failures=config.feedback_driven,
         thrifty=config.thrifty,
+        goal=None if config.aim == "better" else goal,
     )
     # Its verdicts must stand alone, to be carried from one round to the next.
     standard = _standard(config, references=True, finals=False, listwise=False)
@@ -137,7 +140,7 @@ def _rewriting(config: ConfigFields, usual: tuple[str, ...]) -> Rewriting:
     current = Contestant(
         id=CURRENT_ID,
         label="Original",
-        model_id=config.contestant_model_id or "",
+        model_id=config.cheaper_model or config.contestant_model_id or "",
         system_prompt=config.base,
         is_original=True,
         temperature=config.temperature or 0,

@@ -26,8 +26,14 @@ from arena_core.domain.tools import Tools
 Mode = Literal["compare", "variation", "training"]
 
 DEFAULT_SCENARIOS: dict[Mode, int] = {"compare": 5, "variation": 5, "training": 40}
+_SCENARIOS_FOR_A_GOAL = 120  # a holdout of 20 could never show that a result is as good
 DEFAULT_MARGIN = 10.0
 DEFAULT_TECHNIQUES = ("persona", "cot", "constraints", "format")
+
+
+def default_scenarios(mode: Mode, goal: object) -> int:
+    as_good = mode == "training" and goal not in (None, "better")
+    return _SCENARIOS_FOR_A_GOAL if as_good else DEFAULT_SCENARIOS[mode]
 
 
 class Reasoning(Model):
@@ -75,6 +81,10 @@ class ConfigFields(Model):
     keep_passages: list[Filled] | None = Field(None, max_length=50)
     max_prompt_chars: int | None = Field(default=None, ge=40)
 
+    goal: Name | None = Field(
+        default=None,
+        description="better (the default), or as good within `margin`: shorter, or cheaper:MODEL",
+    )
     iterations: int = Field(default=5, ge=2, le=10)
     min_gain: float = Field(default=1, ge=0, le=100)
     holdout_ratio: float = Field(default=0.5, ge=0, le=0.5)
@@ -125,6 +135,15 @@ class ConfigFields(Model):
     @property
     def base(self) -> str | None:
         return (self.base_prompt or "").strip() or None
+
+    @property
+    def aim(self) -> str:
+        """The goal, without its model."""
+        return (self.goal or "better").partition(":")[0] if self.mode == "training" else "better"
+
+    @property
+    def cheaper_model(self) -> str:
+        return (self.goal or "").partition(":")[2].strip() if self.aim == "cheaper" else ""
 
     @property
     def levels(self) -> Reasoning:

@@ -17,6 +17,8 @@ def problems_of(config: ConfigFields, experiment: Experiment) -> Problems:
     # What depends on a library prompt is checked once planning has fetched it.
     if config.current and config.mode != "training" and not config.library_prompt:
         yield from _of_current(experiment)
+    if config.mode == "training" and config.goal not in (None, "better"):
+        yield from _of_goal(config)
     if config.repeats > 1 and config.mode == "training":
         yield "repeats", _("cannot be used in a training; repeat its result in a prompt test")
     if config.library_prompt and config.base:
@@ -45,6 +47,22 @@ def _of_current(experiment: Experiment) -> Problems:
         yield "current", _("must name one of the contestants: {names}", names=names)
     elif experiment.planned_contestants < 2:
         yield "current", _("needs another contestant, which might replace it")
+
+
+def _of_goal(config: ConfigFields) -> Problems:
+    model = config.cheaper_model
+    if config.goal != "shorter" and not model:
+        yield "goal", _("must be better, shorter or cheaper:MODEL")
+    elif model == config.contestant_model_id:
+        yield "goal", _("needs a model other than the one in use")
+    elif not is_model(model):
+        yield "goal", _("{name} takes no prompt or settings", name=model)
+    if config.goal == "shorter" and config.base:
+        for one in config.manual_variants or ():
+            if len(one.system_prompt) >= len(config.base):
+                yield "manualVariants", _("{name} is no shorter than the base", name=one.label)
+    if not (config.base or config.library_prompt):
+        yield "basePrompt", _("is required: the result must be as good as the prompt in use")
 
 
 def _of_models(config: ConfigFields, experiment: Experiment) -> Problems:

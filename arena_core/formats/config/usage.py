@@ -9,7 +9,7 @@ from arena_core.formats.config.fields import Mode
 from arena_core.i18n import N_, _
 
 _MODELS = ("competitorModelIds", "competitorConfigs")
-_TRAINING = ("iterations", "minGain", "holdoutRatio", "patience", "feedbackDriven")
+_TRAINING = ("goal", "iterations", "minGain", "holdoutRatio", "patience", "feedbackDriven")
 _REWRITES = ("techniqueIds", "keepPassages", "maxPromptChars")
 _REWRITER = ("optimizerModelId", "reasoning.rewriter")
 _PROMPTS = ("contestantModelId", "promptOptimization", "manualVariants", *_REWRITES, *_REWRITER)
@@ -18,7 +18,7 @@ _PROMPTS = ("contestantModelId", "promptOptimization", "manualVariants", *_REWRI
 FOREIGN: dict[Mode, tuple[str, ...]] = {
     "compare": (*_PROMPTS, *_TRAINING),
     "variation": (*_MODELS, *_TRAINING),
-    "training": (*_MODELS, "strategy", "current", "margin"),
+    "training": (*_MODELS, "strategy", "current"),
 }
 _KIND = {
     "compare": N_("this is a comparison of models"),
@@ -54,7 +54,11 @@ def _unused(config: RunConfig) -> Iterator[tuple[tuple[str, ...], str]]:
         yield ("repeats",), _("recorded answers cannot be asked again")
     if config.mode != "training" and config.strategy != "race":
         yield ("thrifty",), _("this is not a race")
-    if not config.current:
+    if config.mode == "training" and not experiment.goal:
+        yield ("margin",), _("the goal is a better prompt")
+    if config.aim == "shorter":
+        yield ("techniqueIds", "minGain", "feedbackDriven"), _("the goal is a shorter prompt")
+    if not (config.current or experiment.goal):
         yield ("margin",), _("no contestant is marked as the current one")
     if not experiment.tested_models:
         sent = ("basePrompt", "libraryPrompt", "temperature", "reasoning.competitor")

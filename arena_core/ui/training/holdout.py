@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from arena_core.formats import goal_sentences
 from arena_core.i18n import _, number
 from arena_core.services import answers, watching
 from arena_core.services.results import Training
@@ -14,9 +15,12 @@ def show(training: Training) -> None:
     found, run = training.holdout, training.holdout_run
     if not found or not run:
         return
-    charts.draw(charts.gaps, [gap_row(_("New prompt"), found.gap.mean, found.gap.interval)], 120)
+    _before, name = goal_sentences.names(training.goal)
+    charts.draw(charts.gaps, [gap_row(name, found.gap.mean, found.gap.interval)], 120)
     st.caption(
-        _("The line is the 95% interval. The gain is proven only if all of it is above zero.")
+        _("The line is the 95% interval. The worst case, which decides, is a little stricter.")
+        if training.goal
+        else _("The line is the 95% interval. The gain is proven only if all of it is above zero.")
     )
     groups = {
         _("Got better: {n}", n=number(len(found.better))): found.better,

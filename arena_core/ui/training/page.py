@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from arena_core.formats import training_sentences
-from arena_core.i18n import _, number
+from arena_core.formats import goal_sentences, training_sentences
+from arena_core.i18n import _, money, number
 from arena_core.scoring.training import WITHOUT_RESULT, Holdout
 from arena_core.services import results, watching
 from arena_core.services.results import RunReport, Training
@@ -34,7 +34,7 @@ def show() -> None:
         if training.outcome not in WITHOUT_RESULT:
             approving.make_button(job)
     if training.holdout:
-        _figures(training.holdout)
+        _figures(training, training.holdout)
     reports = _reports(training)
     concluded = reports and training.outcome not in WITHOUT_RESULT
     frame.tabs(
@@ -58,12 +58,20 @@ def _reports(training: Training) -> list[RunReport]:
     return [report for report in reports if report.results.contestants]
 
 
-def _figures(found: Holdout) -> None:
-    gap = found.gap
+def _figures(training: Training, found: Holdout) -> None:
+    gap, (before, after) = found.gap, map(plain, goal_sentences.names(training.goal))
     old, new, gain, luck = st.columns(4)
     unseen = _("Its score on the held-out scenarios, which no rewrite learned from.")
-    old.metric(_("Original prompt"), tenths(found.current_score), help=unseen, border=True)
-    new.metric(_("New prompt"), tenths(found.champion_score), help=unseen, border=True)
+    old.metric(before, tenths(found.current_score), help=unseen, border=True)
+    new.metric(after, tenths(found.champion_score), help=unseen, border=True)
+    if replacement := found.replacement:
+        worst, saving = replacement.worst_case_pp, replacement.saving_per_thousand_usd
+        shown = NOTHING if saving is None else plain(money(saving))
+        gain.metric(
+            _("Worst case, in points"), NOTHING if worst is None else signed(worst), border=True
+        )
+        luck.metric(_("Saving per 1,000 answers"), shown, border=True)
+        return
     gain.metric(_("Difference in points"), signed(gap.mean), border=True)
     luck.metric(
         _("p-value"),

@@ -9,7 +9,7 @@ from arena_core.domain.contestant import is_model
 from arena_core.i18n import _
 from arena_core.services.models import ModelInfo
 from arena_core.ui.pickers import bots, model_picker, models_picker
-from arena_core.ui.wizard import prompts, replacing, suites, tuning
+from arena_core.ui.wizard import goal, prompts, replacing, suites, tuning
 from arena_core.ui.wizard.fields import Fields, action, bind, complain
 from arena_core.ui.wizard.form import Form
 from arena_core.ui.wizard.labels import label_of
@@ -39,6 +39,8 @@ def _of_prompts(fields: Fields) -> None:
     prompts.base(fields, _("Your assistant's prompt"), varies=True)
     _model(fields, _("Its model"))
     prompts.rewriting(fields)
+    if fields.form.mode == "training":
+        goal.show(fields)
 
 
 def _cheaper(fields: Fields) -> None:

@@ -58,6 +58,8 @@ class Form(Lineup):
         )
         if config.mode == "compare":
             form._take_apart(questions.asked_by(config))
+        if config.cheaper_model:
+            form.values["goal"], form.new_model = config.aim, config.cheaper_model
         return form
 
     @classmethod
@@ -80,6 +82,10 @@ class Form(Lineup):
             values |= questions.as_fields(rows := self.lineup())
             if self.question in ABOUT_TODAY:
                 values["current"] = rows[0].get("label", self.model)
+        if self.cheaper_goal:
+            if not self.new_model:
+                raise InvalidInput.at({"goal": _("choose the cheaper model")})
+            values["goal"] = f"cheaper:{self.new_model}"
         if not (self.get("theme") or "").strip():
             values["theme"] = clipped(self.get("basePrompt") or "", _THEME_CHARS)
         typed = [row for row in self.get("criteria") or () if any(row.values())]

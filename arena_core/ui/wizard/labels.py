@@ -33,6 +33,7 @@ _LABELS = {
         "userModelId": N_("Model that plays the customer"),
         "change": N_("What changed"),
         "current": N_("Which one is in use today?"),
+        "goal": N_("Goal"),
         "margin": N_("Extra errors that you accept, in 100 answers"),
         "monthlyAnswers": N_("Answers a month"),
         "temperature": N_("Temperature"),

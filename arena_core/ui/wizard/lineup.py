@@ -24,7 +24,7 @@ _ONE_MODEL = (
 
 class Lineup(Values):
     asked: Question = "model"  # which of a comparison's questions
-    new_model: str | None = None  # after the change, in "worse"
+    new_model: str | None = None  # after the change, in "worse"; a training's cheaper one
     new_prompt: str = ""
     demo: bool = True
     demo_until_key: bool = True  # nobody asked for demo models
@@ -74,6 +74,17 @@ class Lineup(Values):
     def choose_model(self, id: str | None) -> None:
         self._forget_suggestions()
         self.set("contestantModelId", id)
+        self._keep_from_judging(id)
+
+    def choose_cheaper(self, id: str | None) -> None:
+        self.new_model, self.needs_models = id, True
+        self._keep_from_judging(id)
+
+    @property
+    def cheaper_goal(self) -> bool:
+        return self.mode == "training" and self.get("goal") == "cheaper"
+
+    def _keep_from_judging(self, id: str | None) -> None:
         self.set("judgeModelIds", [judge for judge in self.get("judgeModelIds") if judge != id])
         if self.mode == "compare" and self.get("datagenModelId") == id:
             self.set("datagenModelId", None)
@@ -104,7 +115,8 @@ class Lineup(Values):
             "cheaper": [self.model, *rivals],
             "worse": [self.model, self.new_model],
         }
-        return list(dict.fromkeys(filter(None, ids.get(self.question, [self.model]))))
+        tested = [self.model, self.new_model if self.cheaper_goal else None]
+        return list(dict.fromkeys(filter(None, ids.get(self.question, tested))))
 
     def choose_competitors(self, ids: list[str]) -> None:
         kept = [row for row in self.competitors if row["modelId"] in ids]

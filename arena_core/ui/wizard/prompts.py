@@ -77,7 +77,8 @@ def rewriting(fields: Fields) -> None:
     fields.toggle("promptOptimization")
     fields.problem("techniqueIds")
     with st.expander(_("Rules for the rewrites")):
-        if fields.form.get("promptOptimization"):
+        shortens = fields.form.mode == "training" and fields.form.get("goal") == "shorter"
+        if fields.form.get("promptOptimization") and not shortens:
             _techniques(fields)
         left, right = st.columns([2, 1])
         with left:

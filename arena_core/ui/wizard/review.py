@@ -22,6 +22,7 @@ from arena_core.ui.text import editable, plain
 from arena_core.ui.wizard import first_calls
 from arena_core.ui.wizard.fields import Fields, action, bind, kept
 from arena_core.ui.wizard.form import ASSISTANT, JUDGING, SCENARIOS, Form
+from arena_core.ui.wizard.goal import AIMS
 from arena_core.ui.wizard.labels import LEVEL_LABEL, STEPS, label_of, place_of
 
 _VALUES_SHOWN = 5
@@ -32,7 +33,7 @@ _IN_ROWS = {
     *("competitorModelIds", "competitorConfigs", "contestantModelId", "manualVariants"),
     *("basePrompt", "promptOptimization", "techniqueIds", "judgeModelIds", "referenceJudging"),
     *("name", "compliance", "budgetUsd", "concurrency", "duels"),
-    *("current", "margin", "houseRules", "criteria", "thrifty"),
+    *("goal", "current", "margin", "houseRules", "criteria", "thrifty"),
 }
 
 
@@ -111,6 +112,12 @@ def _prompt(config: RunConfig, version: str | None) -> str:
 def _current(config: RunConfig, version: str | None) -> str:
     if not (current := config.experiment.current):
         return ""
+    if config.experiment.goal:
+        return "\n" + _(
+            "Goal: {goal}. You accept up to {margin} extra errors in 100 answers.",
+            goal=": ".join(filter(None, (_(AIMS[config.aim]), config.cheaper_model))),
+            margin=editable(config.margin),
+        )
     return "\n" + _(
         "In use today: {name}. You accept up to {margin} extra errors in 100 answers.",
         name=current.label if config.mode == "compare" else _name(current, version),

@@ -59,6 +59,8 @@ def _largest(form: Form) -> int:
         experiment = form.config().experiment
         if experiment.current and (margin := experiment.current.margin):
             needed = likely_size(margin, experiment.planned_contestants - 1)
+            if experiment.goal:  # one candidate, on the half that is held out
+                needed = 2 * likely_size(margin, 1)
             return min(max(_RACED, needed), MAX_SCENARIOS)
     return _RACED
 
