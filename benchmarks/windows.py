@@ -29,20 +29,22 @@ FIELDS = {
     "12 spread × 500": (range(90, 30, -5), 500),
 }
 
-# From the verdicts that are in and the scenarios looked at, to each survivor's window.
-Rule = Callable[[Grid, int], dict[str, int]]
+# From the verdicts that are in, the scenarios looked at and their total, to each survivor's window.
+Rule = Callable[[Grid, int, int], dict[str, int]]
 
 
-def steered(grid: Grid, _looked: int) -> dict[str, int]:
+def steered(grid: Grid, _looked: int, total: int) -> dict[str, int]:
     leader = front_runner(grid, list(grid))
-    return windows(grid, leader, [id for id in grid if id != leader])
+    return windows(grid, leader, [id for id in grid if id != leader], total)
 
 
 RULES: dict[str, Rule] = {
-    "Nothing (thrifty)": lambda _grid, _looked: {},
-    "40, then 3 × the last look": lambda grid, looked: dict.fromkeys(grid, max(40, 3 * looked)),
+    "Nothing (thrifty)": lambda _grid, _looked, _total: {},
+    "40, then 3 × the last look": lambda grid, looked, _total: dict.fromkeys(
+        grid, max(40, 3 * looked)
+    ),
     "By each one's standing": steered,
-    "Everything": lambda grid, _looked: dict.fromkeys(grid, 10**6),
+    "Everything": lambda grid, _looked, total: dict.fromkeys(grid, total),
 }
 
 
@@ -85,7 +87,7 @@ def raced(world: World, rule: Rule) -> tuple[float, float]:
                 str(i): dict(zip(at.tolist(), world.verdicts[i, at].tolist(), strict=True))
                 for i, at in known.items()
             }
-            for id, reach in rule(grid, looked).items():
+            for id, reach in rule(grid, looked, started.shape[1]).items():
                 started[int(id), :reach] = np.minimum(started[int(id), :reach], now)
             now = min(now + TICK_SECONDS, decided)
         left[[int(id) for id in beaten]], looked = now, look

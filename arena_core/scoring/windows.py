@@ -5,7 +5,6 @@ in so far. It steers only spending, so it needs no rigour. `benchmarks.windows` 
 """
 
 import math
-import sys
 from collections.abc import Sequence
 
 from arena_core.scoring.bootstrap import MIN_PAIRS, Scores, differences
@@ -15,17 +14,21 @@ from arena_core.scoring.racing import looks
 FIRST_WINDOW = 31  # the fifth look
 _GROWTH = 8  # times the verdicts that a forecast rests on
 _SLACK = 2  # times the scenarios after which it could well be out
+_NEARLY_ALL = 0.6  # past this share, the rest costs less than waiting for it later would
 # The standard errors by which a look drops a rival, and the last rival.
 _Z, _Z_LAST = 2.33, 3.09
 
 
-def windows(grid: Grid, leader: str, rivals: Sequence[str], margin: float = 0) -> dict[str, int]:
+def windows(
+    grid: Grid, leader: str, rivals: Sequence[str], total: int, margin: float = 0
+) -> dict[str, int]:
     """In scenarios from the start. A rival leaves when proven `margin` points behind the leader,
     who is needed for as long as any rival is."""
     found = {id: _window(grid[leader], grid[id], margin, _Z) for id in rivals}
     if found and not margin:
         last = max(found, key=found.__getitem__)
         found[last] = _window(grid[leader], grid[last], margin, _Z_LAST)
+    found = {id: _rounded(reach, total) for id, reach in found.items()}
     return {**found, leader: max(found.values(), default=0)}
 
 
@@ -42,6 +45,10 @@ def _window(leader: Scores, rival: Scores, margin: float, z: float) -> int:
     spread = math.sqrt(sum((one - mean) ** 2 for one in d) / len(d))
     lead = mean - margin / 100 + spread / math.sqrt(len(d))  # on the high side
     lasts = _SLACK * (z * spread / lead) ** 2 if lead > 0 else math.inf
-    reach = max(FIRST_WINDOW, min(lasts, _GROWTH * (len(d) - 1)))
-    # A look waits for all its scenarios, so buying only some of them would save no time.
-    return next(look for look in looks(sys.maxsize) if look >= reach)
+    return max(FIRST_WINDOW, round(min(lasts, _GROWTH * (len(d) - 1))))
+
+
+def _rounded(reach: int, total: int) -> int:
+    """A look waits for all its scenarios, so buying only some of them would save no time."""
+    look = next((look for look in looks(total) if look >= reach), total)
+    return total if look > max(FIRST_WINDOW, _NEARLY_ALL * total) else look

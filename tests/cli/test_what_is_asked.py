@@ -107,9 +107,24 @@ def test_a_training_whose_model_never_answers_stops_before_any_rewrite(run, prov
     assert "rewriter" not in provider.stats()["by_role"]
 
 
+ONLY_THE_FIRST = {"verdicts": [{"label": "A", "verdict": "resolve"}], "ranking": ["A"]}
+
+
+def test_only_a_newcomer_is_judged_one_by_one_when_its_list_is_unreadable(
+    run, arena, provider, writes
+):
+    id = run(customStages=given(5), duels=False).data["runId"]
+    writes("listwise", lambda request: json.dumps(ONLY_THE_FIRST))
+    provider.reset()
+    arena("runs extend --model sim/m20 --budget 5", id)
+    assert (
+        sum("The labels are" not in asked[0]["content"] for asked in sent(provider, "sim/judge"))
+        == 5
+    )
+
+
 def test_a_judge_that_cannot_keep_a_list_grades_the_answers_one_by_one(run, provider, writes):
-    only_the_first = {"verdicts": [{"label": "A", "verdict": "resolve"}], "ranking": ["A"]}
-    writes("listwise", lambda request: json.dumps(only_the_first))
+    writes("listwise", lambda request: json.dumps(ONLY_THE_FIRST))
     done = run(customStages=given(5))
     assert "The labels are A, B." in sent(provider, "sim/judge")[0][0]["content"]
     assert done.data["decision"]["comparisons"][0]["n"] == 5

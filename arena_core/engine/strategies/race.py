@@ -88,7 +88,8 @@ class Race:
             leader, margin = front_runner(grid, eligible), 0.0
             if current and current.id in racing:
                 leader, margin = current.id, current.margin or 0
-            found = windows(grid, leader, [id for id in racing if id != leader], margin)
+            rivals = [id for id in racing if id != leader]
+            found = windows(grid, leader, rivals, len(self.order), margin)
             if len(racing) == 1 and (sure or self._vetoes or len(self._run.field) == 1):
                 sure.append(leader)
         return found | dict.fromkeys(sure, len(self.order))
