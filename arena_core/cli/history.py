@@ -53,6 +53,8 @@ def _winner(job: Job, prompt_only: bool) -> None:
         headline, barred = data["label"], data["contestantId"] in report.results.criteria.barred
         if report.decision:
             headline = sentences.headline(report.results, report.decision)
+        if data["contestantId"] in report.results.fitted:
+            headline += " " + sentences.fitted()
     if job.status == "running":
         headline = _("It is still running, so this may change.")
     prompt = data["systemPrompt"]

@@ -5,6 +5,9 @@ from arena_core.i18n import _, money, ngettext, number
 from arena_core.scoring.failures import FEWEST_TO_ACCUSE
 from arena_core.scoring.results import Results
 
+_FEW = 3
+_MOST_BAD_SHARE = 0.25  # of the scenarios: a test seldom has more bad references
+
 
 def headline(found: Diagnosis) -> str:
     name, graded = found.contestant.label, number(found.graded)
@@ -79,6 +82,8 @@ def failed_by_all(results: Results, count: int) -> str:
     if len(results.field) < FEWEST_TO_ACCUSE:
         return f"{found} " + _("Two contestants are too few for that to mean a bad reference.")
     said = [found, _("The reference, rubric or check is likely to be wrong: read it first.")]
-    if len({results.contestants[id].model_id for id in results.field}) == 1:
+    if count > max(_FEW, _MOST_BAD_SHARE * len(results.distinct)):
+        said.append(_("With so many, though, the contestants may all lack what the test needs."))
+    elif len({results.contestants[id].model_id for id in results.field}) == 1:
         said.append(_("They all use one model, though, which may just not know the answer."))
     return " ".join(said)

@@ -95,6 +95,8 @@ def between(
     )
     before = {at: answers[was] for at, was in twins.items() if was in answers}
     said = list(words.remarks(changes))
+    if new.fitted:
+        said.append(sentences.fitted())
     if len(standards) > 1:
         said.append(_("The two runs were not graded alike, which can itself change a verdict."))
     if dropped := len(olds) - len(set(twins.values())):

@@ -201,6 +201,8 @@ def test_a_fix_can_win_only_on_fresh_scenarios(arena):
     assert (decision["outcome"], decision["winner"]) == ("undecided", None)
     assert "is not proof" in " ".join(same["notes"])
     assert "is not proof" in exports.export(same["runId"], "html").data.decode()
+    for command in ("winner", f"diff {id}"):
+        assert "is not proof" in arena(f"runs {command} {same['runId']}").out
 
     seen, new = hidden.scenarios(20, "failures"), hidden.scenarios(20, "fresh")
     scenario_sets.create("Mixed", demo_jobs.config(customStages=seen[:5] + new).given)
