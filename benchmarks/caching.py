@@ -12,6 +12,7 @@ import sys
 from collections.abc import Callable, Iterator
 from statistics import median
 
+import aiohttp
 import httpx
 
 from benchmarks.harness import (
@@ -63,8 +64,6 @@ JOBS: dict[str, Callable[[list[Json]], Json]] = {
 
 
 async def _send_plainly(url: str, bodies: list[Json]) -> None:
-    import aiohttp
-
     async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=PLAIN_AT_ONCE)) as http:
 
         async def send(body: Json) -> None:
@@ -96,8 +95,8 @@ def _run(served: Provider, fields: Json, kind: str, seed: int) -> tuple[float, f
     bill = served.stats()["cost_usd"]
     if timing.exit_code or not math.isclose(timing.data["totalCostUsd"], bill):
         raise RuntimeError(f"It failed, or its cost is not the provider's bill: {timing.output}")
-    if kind != "-automatic":  # only that kind caches what has no marker
-        return timing.seconds, bill, bill + timing.data.get("promptCache", {}).get("savedUsd", 0)
+    if not kind:
+        return timing.seconds, bill, bill
     sent = httpx.get(served.url.replace("api/v1", "requests"), trust_env=False, timeout=60).json()
     served.reset()
     asyncio.run(_send_plainly(served.url, list(map(_plain, sent))))
