@@ -25,14 +25,11 @@ GRID = [
     *(Settings(*one) for one in product((0.5, 0.25, None), (3, 8, 15), ("pareto", "current_best"))),
 ]
 OURS: dict[str, Json] = {
-    "2 rounds": {"iterations": 2},
-    "3 rounds": {"iterations": 3},
     "Defaults": {},
-    "10 rounds": {"iterations": 10},
-    "No holdout, 2 rounds": {"iterations": 2, "holdoutRatio": 0},
-    "No holdout, 3 rounds": {"iterations": 3, "holdoutRatio": 0},
-    "No holdout": {"holdoutRatio": 0},
-    "No holdout, 10 rounds": {"iterations": 10, "holdoutRatio": 0},
+    "Thrifty": {"thrifty": True},
+    "Thrifty, 2 rounds": {"thrifty": True, "iterations": 2},
+    "Thrifty, 3 rounds": {"thrifty": True, "iterations": 3},
+    "Thrifty, no holdout": {"thrifty": True, "holdoutRatio": 0},
 }
 
 

@@ -80,6 +80,7 @@ def arena(given: argparse.Namespace, scenarios: list[Json]) -> tuple[str, int, s
         "contestantModelId": f"local/{given.model}",
         "optimizerModelId": f"local/{given.rewriter or given.model}",
         "iterations": given.rounds,
+        "thrifty": True,
         "maxOutputTokens": ANSWER_TOKENS,
         "reasoning": {"competitor": "off", "rewriter": "off"},
         "timeoutMs": 300_000,

@@ -66,6 +66,7 @@ EVERYTHING = {
     "manualVariants": [{"label": "B", "systemPrompt": "Other"}],
     "keepPassages": ["Keep"],
     "maxPromptChars": 900,
+    "goal": "better",
     "iterations": 7,
     "minGain": 4,
     "holdoutRatio": 0.25,

@@ -70,6 +70,7 @@ CONFIGS = [
         userModelId="demo/writer",
         scenarioKind="script",
     ),
+    config("training", goal="cheaper:demo/tiny", margin=5, thrifty=True),
     config(libraryPrompt="Loja", standard="Casa"),
 ]
 
