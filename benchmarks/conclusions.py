@@ -9,8 +9,11 @@ from statistics import fmean, stdev
 
 from arena_core.demo.provider import expected_score, prompt_skill
 from arena_core.domain.costs import Costs
+from arena_core.engine import history
 from arena_core.formats.config import RunConfig
 from arena_core.services import jobs, planning, results, runs
+from arena_core.store.database import reading
+from arena_core.store.usage import QUOTE
 from benchmarks.harness import SPREAD, Json, job, scratch, show
 
 
@@ -29,9 +32,12 @@ def with_error(values: list[float]) -> str:
     return f"{fmean(values):.1f} ± {stdev(values) / len(values) ** 0.5:.1f}"
 
 
-def _in_estimate(config: Json, spent: Costs) -> bool:
-    estimate = planning.plan(RunConfig.parse(config)).estimate
-    return estimate.low <= spent.total_usd <= estimate.high
+def _in_estimate(id: str, spent: Costs) -> bool:
+    """As it was priced before it started: a new estimate would learn from the job itself."""
+    with reading() as db:
+        quote = QUOTE.of(db, id)
+    low, _likely, high = history.cost(quote.lines if quote else ())
+    return bool(low <= spent.total_usd <= high)
 
 
 def training(trials: int) -> Iterator[Json]:
@@ -40,7 +46,7 @@ def training(trials: int) -> Iterator[Json]:
         for seed in range(trials):
             config = job(seed, vendor="demo", mode="training", stages=40)
             config["optimizerModelId"] = f"demo/{rewriter}"
-            done, spent = results.training(finished(config))
+            done, spent = results.training(id := finished(config))
 
             def true_gain(prompt: str | None) -> float:
                 return expected_score(prompt_skill(prompt or "")) - expected_score(0)
@@ -48,7 +54,7 @@ def training(trials: int) -> Iterator[Json]:
             gains.append(true_gain(done.champion_prompt))
             calls.append(_calls(spent))
             confirmed += done.outcome == "confirmed"
-            estimated += _in_estimate(config, spent)
+            estimated += _in_estimate(id, spent)
             if done.holdout:
                 bias.append(done.holdout.gap.mean - true_gain(done.best_prompt))
         yield {
@@ -80,7 +86,7 @@ def comparisons(trials: int) -> Iterator[Json]:
             dropped += best in report.results.gradebook.left_after
             winners += winner is not None
             wrong += winner not in (None, best)
-            estimated += _in_estimate(config, report.costs)
+            estimated += _in_estimate(report.job.id, report.costs)
         yield {
             "Field": name,
             "Answers bought": f"{fmean(bought):.1%}",

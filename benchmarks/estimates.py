@@ -11,7 +11,8 @@ import math
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from random import Random
 from statistics import median, quantiles
@@ -174,17 +175,27 @@ def row(name: str, found: list[Outcome]) -> Json:
     }
 
 
-def main(teams: int = 24, first: int = 100) -> None:
+def played(seed: int) -> list[tuple[str, Outcome]]:
+    with scratch(), patch.object(runner, "TICK_SECONDS", TICK_SECONDS):
+        os.environ["ARENA_DEMO_PACE"] = str(PACE)
+        return list(team(seed))
+
+
+def report(teams: Iterable[tuple[int, list[tuple[str, Outcome]]]]) -> None:
     by_situation, by_kind = defaultdict(list), defaultdict(list)
-    for seed in range(first, first + teams):
-        with scratch(), patch.object(runner, "TICK_SECONDS", TICK_SECONDS):
-            os.environ["ARENA_DEMO_PACE"] = str(PACE)
-            for n, (situation, outcome) in enumerate(team(seed)):
-                by_situation[situation].append(outcome)
-                if 3 <= n < JOBS:
-                    by_kind[KINDS[seed % len(KINDS)]].append(outcome)
+    for seed, outcomes in teams:
+        for n, (situation, outcome) in enumerate(outcomes):
+            by_situation[situation].append(outcome)
+            if 3 <= n < JOBS:
+                by_kind[KINDS[seed % len(KINDS)]].append(outcome)
     show("By what came before", (row(*one) for one in by_situation.items()))
     show("After three jobs or more, by kind", (row(*one) for one in by_kind.items()))
+
+
+def main(teams: int = 24, first: int = 100) -> None:
+    seeds = range(first, first + teams)
+    with ProcessPoolExecutor() as pool:
+        report(zip(seeds, pool.map(played, seeds), strict=True))
 
 
 if __name__ == "__main__":

@@ -192,7 +192,8 @@ def _training(quotes: Quotes, plan: Training) -> Bill:
     rewrites = len(briefs)
     own = sum(one.id != rewriting.current.id for one in experiment.contestants)
     most = plan.rounds if rewrites else 1
-    rounds = spread(min(most, plan.patience) / 2, _LIKELY_SHARE_OF_ROUNDS * most, most)
+    # A prompt that fails nowhere is not rewritten.
+    rounds = spread(0, _LIKELY_SHARE_OF_ROUNDS * most, most)
     trials = training + rounds * _round_trials(plan, training, rewrites + own)
 
     written, trial = _parts(quotes.average([_unwritten(rewriting)], _finalists(experiment, 2)))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arena_core.domain.call import Role
-from arena_core.domain.usage import Line, Quote, Quoted, Span, Used, Work
+from arena_core.domain.usage import RACED, TRAINING, Line, Quote, Quoted, Span, Used, Work
 from arena_core.engine import prices
 from arena_core.engine.likeness import BETWEEN_CALLS, EDGE, Case, foresee, independent
 from arena_core.engine.prices import HIGH, LIKELY, LOW, ONE, Bill, Range, Usage, spread
@@ -20,7 +20,6 @@ _TOKENS_A_CHAR = 1 / prices.CHARS_PER_TOKEN
 _REUSABLE: tuple[Role, ...] = ("judge", "duel")  # when an answer comes out as it did before
 _MOST_CUT = 0.1  # of a line's replies: with more, its average is the cap's and not the model's
 _MOST_CASES = 80
-_COUNTED = 2  # calls that a count is as sure as: one look or one round can halve it
 # Of a range, as the logarithm of an end ÷ the likely figure.
 _NARROWEST, _WIDEST = 0.15, 2.5
 _SMALLEST = 0.02  # of the likely figure: zero has no logarithm
@@ -183,10 +182,10 @@ class _Lesson:
                 made = {one.line: one.calls for one in job.used}
                 if likely := sum(one.calls.likely * one.usd.likely for one in lines):
                     share = sum(made.get(one.line, 0) * one.usd.likely for one in lines) / likely
-                    known.append((_of_field(job, _COUNTED), _score(share, _shares(lines))))
+                    known.append((_counted(job, lines), _score(share, _shares(lines))))
         if not (known and any(one.usd.likely for one in self._lines)):
             return None
-        wanted = (_of_field(self._job, _COUNTED), _shares(self._lines))
+        wanted = (_counted(self._job, self._lines), _shares(self._lines))
         return _foresee(known, [wanted], within_seen=True)[0]
 
 
@@ -256,6 +255,12 @@ def _of_field(job: Past, calls: float) -> Case:
     """A figure that depends on all of a job's contestants."""
     models = {one.line.model for one in job.quote.lines if one.line.role == "competitor"}
     return _case(job, " ".join(sorted(models)), "", calls)
+
+
+def _counted(job: Past, lines: Sequence[Quoted]) -> Case:
+    """Turns and spared verdicts even out over many calls. A look or a round moves all at once."""
+    at_once = {RACED, TRAINING} & set(job.quote.work.course.split())
+    return _of_field(job, 2 if at_once else max(one.calls.likely for one in lines))
 
 
 def _shares(lines: Sequence[Quoted]) -> Span:

@@ -33,10 +33,10 @@ class Export:
 
 
 def filename(job: jobs.Job, kind: Kind, *, excel: bool = False) -> str:
-    """What people read goes by the job's name; what programs read, by its id."""
+    """A person's download (`excel`) goes by the job's name; a program's, by its id."""
     if kind == "pack":
         return pack_filename(job.theme)
-    if kind in ("html", "xlsx") or (kind == "csv" and excel):
+    if kind in ("html", "xlsx") or excel:
         return f"{slug(job.name or job.theme) or 'prompt-arena'}-{slug(job.id[:8])}.{kind}"
     return f"{job_names.scope(job)}-{job.id}.{kind}"
 

@@ -15,7 +15,6 @@ from arena_core.domain.job import Job
 from arena_core.domain.usage import Span
 from arena_core.i18n import _
 from arena_core.scoring.results import Results
-from arena_core.services import projection
 from arena_core.store import costs, events, explanations, findings, jobs, reports, reviews, run_rows
 from arena_core.store.database import reading
 from arena_core.store.reports import RunReport
@@ -114,6 +113,8 @@ def unit(job: Job) -> str:
 
 def progress(job: Job) -> Progress:
     """Cheap enough to ask several times a second."""
+    from arena_core.services import projection  # late, since a list needs no numpy
+
     usd = spent(job)
     final = projection.final_cost(job, usd) if job.status == "running" else None
     if job.kind == "training":

@@ -1,0 +1,119 @@
+"""The estimate learns from earlier jobs, and the projection from the run so far."""
+
+import pytest
+from sqlalchemy import update
+
+from arena_core.domain.call import Ask, Failure, Reply, opening
+from arena_core.engine.likeness import Case, foresee
+from arena_core.engine.tally import Tally
+from arena_core.services import planning, projection, regrading, watching
+from arena_core.store.database import writing
+from arena_core.store.tables import JobRow
+from tests.demo_jobs import config, finished, given, resumed
+
+MODELS = ["demo/premium", "demo/thinker"]
+
+
+def cases(count=12, **fields):
+    scenarios = given(count, reference="Sim, em jejum.")
+    usual = {"customStages": scenarios, "stages": count, "competitorModelIds": MODELS}
+    return config(**usual | {"duels": False} | fields)
+
+
+def priced(config):
+    return planning.plan(config).estimate
+
+
+def span(estimate):
+    return estimate.high / estimate.low
+
+
+def test_history_narrows_the_range_round_the_bill_and_keeps_the_budget(provider):
+    blind = priced(cases())
+    bills = [watching.spent(finished(cases(count))) for count in (10, 11, 12)]
+    learned = priced(cases())
+    assert span(learned) < 3 < span(blind)
+    assert learned.low < bills[-1] < learned.high
+    assert learned.suggested_budget >= blind.suggested_budget
+    assert learned.wire()["basis"] == {
+        "jobs": 3,
+        "calls": 4 * 33,
+        "sameWork": True,
+        "unseenModelIds": [],
+    }
+
+    other = priced(cases(theme="Cobrança", basePrompt="Explique em detalhe."))
+    assert span(other) > 1.3 * span(learned) and not other.basis.same_work
+    deeper = [{"modelId": id, "reasoningLevel": "high"} for id in MODELS]
+    unseen = priced(cases(competitorModelIds=None, competitorConfigs=deeper)).basis
+    assert "demo/thinker" in unseen.unseen_model_ids
+    # The same models, as a provider serves them.
+    assert not priced(config(prefix="sim")).basis.jobs
+
+    with writing() as db:
+        db.exec(update(JobRow).values(started_at="2001-01-01T00:00:00.000Z"))
+    assert priced(cases()) == blind
+
+
+def test_what_one_address_served_teaches_no_other(provider, monkeypatch):
+    wanted = config(prefix="sim", customStages=given(2, reference="Sim."), stages=2, duels=False)
+    finished(wanted, provider.key)
+    assert priced(wanted).basis.jobs == 1
+    monkeypatch.setenv("OPENROUTER_BASE_URL", provider.url.replace("127.0.0.1", "localhost"))
+    assert priced(wanted).basis.jobs == 0
+
+
+def test_answers_cut_by_a_cap_do_not_pass_for_short_ones(writes):
+    writes("answer", lambda request: f"{request.key} " + "palavra " * 300)
+    models = {"competitorModelIds": ["demo/premium"]}
+    blind = priced(cases(**models)).by_role["competitor"]
+    finished(cases(maxOutputTokens=50, **models))
+    assert priced(cases(**models)).by_role["competitor"] == pytest.approx(blind, rel=0.05)
+
+
+def test_failed_and_unreported_calls_give_no_lengths():
+    tally = Tally(planning.plan(cases()).gateway.models, ())
+    ask = Ask("competitor", "demo/thinker", opening(None, "Oi?"), 100)
+    for reply in (
+        Reply("x" * 39, tokens_in=5, tokens_out=500, cost_usd=1),
+        Reply("x" * 999, accuracy="unknown"),
+        Reply(failure=Failure("rate_limit")),
+        Reply(failure=Failure("capped"), tokens_in=5, tokens_out=100, cost_usd=2),
+    ):
+        tally.sent(ask)
+        tally.settled(ask, reply)
+    (used,) = tally.lines
+    assert (used.calls, used.measured, used.usd, used.under_way) == (2, 1, 3, 0)
+    assert (used.written, used.thought) == pytest.approx((10, 490))
+
+
+def test_the_range_holds_how_much_jobs_differ_and_widens_with_age():
+    def deviation(scores, days=0, subject="new"):
+        seen = (Case(str(n), days, "m", "", str(n), "p", 1000) for n in range(len(scores)))
+        return foresee(tuple(seen), scores, (Case("", 0, "m", "", subject, "p", 1000),))[0][1]
+
+    alike, apart = (0.1, 0, -0.1) * 3, (1, 0, -1) * 3
+    assert deviation(apart) > 0.8 > 0.3 > deviation(alike)
+    assert deviation(apart, subject="0") < 0.6 * deviation(apart)
+    assert deviation(alike, days=300) > 2 * deviation(alike)
+
+
+def test_the_run_so_far_corrects_a_history_that_no_longer_holds(writes):
+    finished(cases(10))
+    writes("answer", lambda request: f"{request.key} " + "palavra " * 400)
+    wanted = cases(24, budgetUsd=0.25)
+    before, job = priced(wanted), finished(wanted)
+    final = projection.final_cost(job, watching.spent(job))
+    bill = watching.spent(resumed(job, no_budget=True))
+    assert job.stopped_reason == "budget" and before.high < final.low < bill < final.high
+    assert final.likely == pytest.approx(bill, rel=0.1)
+
+
+def test_a_regrading_is_priced_without_the_verdicts_that_it_will_reuse():
+    job = finished(cases(4, reuse=True))
+    changes = regrading.Changes(judge_model_ids=["demo/judge-2"])
+    first = regrading.offer(job.id, changes).plan.estimate
+    finished(cases(4, reuse=True, judgeModelIds=["demo/judge-2"]))
+    again = regrading.offer(job.id, changes).plan.estimate
+    assert first.point > 0 and first.reused_usd is None
+    assert again.point == pytest.approx(0, abs=1e-9) and again.reused_usd > 0
