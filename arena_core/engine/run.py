@@ -35,8 +35,14 @@ Wave = Callable[[int], Sequence[Try]]  # the tries that a scenario needs, by its
 
 class Run:
     def __init__(
-        self, context: Context, experiment: Experiment, scenarios: Scenarios, id: str
+        self,
+        context: Context,
+        experiment: Experiment,
+        scenarios: Scenarios,
+        id: str,
+        begun: bool = True,
     ) -> None:
+        """One that has not begun stores nothing, and serves only to buy ahead."""
         self.context, self.experiment, self.scenarios, self.id = context, experiment, scenarios, id
         self.rows = context.rows(id)
         self.quotes = Quotes(experiment, Prices(context.gateway.models))
@@ -57,7 +63,7 @@ class Run:
         self._answered = {position for position, _id, _repeat in self._bought}
         self.copied = context.chosen(COPIED)
         self._graded: dict[int, set[Try]] = defaultdict(set)
-        if criteria := experiment.standard.criteria:
+        if (criteria := experiment.standard.criteria) and begun:
             self.rows.criteria(criteria)
         partly = unchecked(replace(gradebook, criteria=list(criteria)))  # a copy has none stored
         self._verdicts: dict[int, dict[Try, Verdict]] = defaultdict(dict)

@@ -26,7 +26,9 @@ def test_training_improves_the_prompt_and_the_holdout_says_by_how_much():
 
 def test_the_holdout_reaches_no_rewriter_and_is_answered_once_by_each_side(provider):
     scenarios = given(24)
-    training = trained(config("training", "sim", customStages=scenarios), provider.key)
+    training = trained(
+        config("training", "sim", customStages=scenarios, iterations=3), provider.key
+    )
     sent = [(b["model"], json.dumps(b["messages"], ensure_ascii=False)) for b in provider.requests]
     rewrites = " ".join(text for model, text in sent if model == "sim/writer")
     taught = {at for at, one in enumerate(scenarios) if one["question"] in rewrites}

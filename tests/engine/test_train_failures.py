@@ -112,6 +112,13 @@ def test_a_weak_models_edit_is_read_or_refused(reply, added):
         assert found.rejection.reason == "no_edits"
 
 
+def test_a_correction_of_the_answer_is_no_edit_of_the_prompt():
+    trial = GradedTrial(*[None] * 19)._replace(scenario=0, text="Chega amanhã.")
+    brief = Brief(BASE_PROMPT, causes=[[Case(Scenario(question="Quando?"), trial, "nao")]])
+    reply = Reply('{"edits": [{"old": "Chega amanhã.", "new": "Chega em cinco dias."}]}')
+    assert rewriter(config("training")).read(brief, reply, set()).rejection.reason == "no_edits"
+
+
 def test_failures_are_grouped_by_criterion_check_and_like_reasons():
     def case(at, reason=None, check=None, broken=()):
         trial = GradedTrial(*[None] * 19)._replace(

@@ -54,6 +54,13 @@ class Brief:
         """Whether the reply is a list of edits, and not a whole prompt."""
         return not (self.technique or self.shorten_to)
 
+    def quotes_an_answer(self, text: str) -> bool:
+        """And not the prompt: a small model may set out to correct the answer itself."""
+        quoted, cases = squeezed(text), (case for group in self.causes for case in group)
+        return quoted not in squeezed(self.prompt) and any(
+            quoted in squeezed(case.answer) for case in cases
+        )
+
     def origin(self, diagnosis: str) -> Origin:
         if self.shorten_to:
             return Origin(kind="shortening")
@@ -80,12 +87,15 @@ class Rewriter:
         elif brief.shorten_to:
             job, task = "shorten", wording.line("shorter", most=brief.shorten_to)
         else:
-            job, task = "edit", wording.line("edit")
+            language = brief.causes and language_in(brief.prompt)
+            named = wording.line("edit_language", name=NAMES[language]) if language else None
+            job, task = "edit", join(wording.line("edit"), named)
         user = join(
             fence("theme", self.experiment.theme),
+            # Before the prompt, or a small model takes the last answer for the text to change.
+            self._failures(brief) if brief.causes else None,
             fence("prompt", brief.prompt),
             passages(wording, rewriting.keep_passages),
-            self._failures(brief) if brief.causes else None,
             task,
             wording.line("length", most=rewriting.max_chars) if rewriting.max_chars else None,
             wording.line("rejected", reason=why) if why else None,
@@ -106,13 +116,11 @@ class Rewriter:
         numbered = [(n, case) for n, group in enumerate(brief.causes, 1) for case in group]
         shown = numbered[:MOST_TRIALS]
         room = TRIAL_CHARS // max(len(shown), MOST_TRIALS // 2)
-        language = None if brief.technique else language_in(brief.prompt)
         return join(
             material.house_rules(self.experiment, "rules_for_rewriters"),
             fence("cause", brief.cause),
             *(case.written(room, wording.line("cause_number", number=n)) for n, case in shown),
             wording.line("lessons") if brief.technique else None,
-            language and wording.line("language", name=NAMES[language]),
         )
 
     async def first_prompt(self, context: Context) -> str:
@@ -162,9 +170,11 @@ class Rewriter:
         if brief.edits and not rejection:
             try:
                 diagnosis, edits = replies.edits(reply.text, brief.prompt)
-                text = edited(brief.prompt, edits)
             except replies.Unreadable:
-                rejection = Rejection("no_edits")
+                edits = []
+            edits = [one for one in edits if not brief.quotes_an_answer(one.old)]
+            text = edited(brief.prompt, edits) if edits else text
+            rejection = None if edits else Rejection("no_edits")
         rejection = rejection or self.rejection(brief.prompt, text, seen, brief.shorten_to)
         return Rewrite(brief.technique, text, rejection, brief.origin(diagnosis))
 

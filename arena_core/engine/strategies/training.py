@@ -136,6 +136,8 @@ class Trainer:
             self.scenarios.prepare(self.split.holdout, run.id),
         )
         await self._require_answers(run, champion)
+        if number == self.plan.rounds - 1 and self.needs_holdout:
+            await self._start_holdout()
         done = await self._contest(run, number, champion).hold()
         self._close()
         self._announce_end(done)
@@ -188,6 +190,14 @@ class Trainer:
         expected = len(holdout) * (reference + 2 * trial + self.replaced_answer_usd)
         ledger.budget.aside = _HOLDOUT_MARGIN * expected + ledger.largest if holdout else 0
 
+    async def _start_holdout(self) -> None:
+        """Its references and its current side are the same whoever wins, so they are bought
+        during the last round. Until it is read they are only calls in the ledger."""
+        id = self._run_id(self.plan.rounds)
+        run = Run(self.context, self.experiment, self.scenarios, id, begun=False)
+        run.contestants[HOLDOUT_CURRENT] = self._today()
+        await run.buy_ahead({HOLDOUT_CURRENT: self.split.holdout})
+
     async def _read_holdout(self) -> None:
         pair = [self._today(), self._champion(HOLDOUT_CHAMPION)]
         run = self._open("holdout", self.plan.rounds, self.split.holdout, pair)
@@ -208,12 +218,14 @@ class Trainer:
     def _champion(self, id: str) -> Contestant:
         return self.plan.rewriting.contestant(id, _("Champion"), self.rounds[-1].prompt)
 
+    def _run_id(self, number: int) -> str:
+        return str(uuid.uuid5(uuid.UUID(self.context.job.id), str(number)))
+
     def _open(
         self, part: Part, number: int, scenarios: Sequence[int], field: list[Contestant]
     ) -> Run:
         job = self.context.job
-        run_id = str(uuid.uuid5(uuid.UUID(job.id), str(number)))
-        self.open = run = Run(self.context, self.experiment, self.scenarios, run_id)
+        self.open = run = Run(self.context, self.experiment, self.scenarios, self._run_id(number))
         run.rows.opened(job.id, part, number, len(scenarios))
         for contestant in field:
             run.enter(contestant)
