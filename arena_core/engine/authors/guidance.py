@@ -33,6 +33,7 @@ def ask(experiment: Experiment, model: str, labels: Sequence[Label]) -> Ask:
         fence("house-rules", experiment.standard.house_rules),
         fence("guidance", experiment.standard.guidance),
         *(_case(experiment, one) for one in (*differing, *agreeing)),
+        wording.line("mend_the_judge", count=len(differing)),
         language and wording.line("language", name=NAMES[language]),
     )
     return Ask(
