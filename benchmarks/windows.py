@@ -87,7 +87,7 @@ def raced(world: World, rule: Rule) -> tuple[float, float]:
                 str(i): dict(zip(at.tolist(), world.verdicts[i, at].tolist(), strict=True))
                 for i, at in known.items()
             }
-            for id, reach in rule(grid, looked, started.shape[1]).items():
+            for id, reach in rule(grid, looked, len(started[0])).items():
                 started[int(id), :reach] = np.minimum(started[int(id), :reach], now)
             now = min(now + TICK_SECONDS, decided)
         left[[int(id) for id in beaten]], looked = now, look

@@ -123,7 +123,7 @@ class Run:
 
     async def buy_ahead(self, wanted: Mapping[str, Sequence[int]]) -> None:
         """Start each contestant on these scenarios, until it is dropped. They count for nothing
-        until they are played. A thrifty job, or one on a tight budget, buys none."""
+        until they are played. A thrifty job, or one short of budget or slots, buys none."""
         entries = [
             (turn, position, id)
             for id, positions in wanted.items()
@@ -141,7 +141,7 @@ class Run:
         """Only if the budget covers the job at its dearest, when nobody leaves early. Then what
         is bought for one who does leave cannot be missed later."""
         ledger, models = self.context.ledger, self.context.gateway.models
-        if self.experiment.strategy.thrifty:
+        if self.experiment.strategy.thrifty or self._short_of_slots():
             return False
         if ledger.budget.cap is None:
             return True
@@ -257,6 +257,13 @@ class Run:
         for (id, _repeat), verdict in play.verdicts.items():
             self.foreseen[id][position] = VALUE[verdict]
         return play
+
+    def _short_of_slots(self) -> bool:
+        """Then the slots set the time, and buying ahead would only add to it."""
+        gateway = self.context.gateway
+        staying = (self.contestants[id].model_id for id in self.field if id not in self.left_after)
+        called = {*staying, *self.experiment.staff} & gateway.models.keys()
+        return any(map(gateway.is_tight, called))
 
     def _tries(self, id: str) -> list[Try]:
         return [(id, repeat) for repeat in range(self.contestants[id].tries)]

@@ -152,6 +152,11 @@ class Gateway:
         provider = self._providers[model]
         return provider.limiter.slot(self, provider.account, model).pace
 
+    def is_tight(self, model: str) -> bool:
+        """Whether the model takes so few calls that there is no room to spare."""
+        provider = self._providers[model]
+        return provider.limiter.is_tight(provider.limiter.slot(self, provider.account, model))
+
     def _deadline(self, request: Request) -> Deadline:
         ask, seconds = request.ask, self.policy.timeout_ms / 1000
         return Deadline(

@@ -17,6 +17,7 @@ from arena_core.workspace import workspace
 FIRST_PAUSE = 0.1  # seconds from narrowing a gate to trying one call more
 LONGEST_PAUSE = 3.0
 MEMORY = 60.0  # seconds without a refusal, after which a gate is wide open again
+_FEW = 16  # slots
 _FILES_KEPT = 96  # for the database, pages and imports
 
 
@@ -123,6 +124,11 @@ class Limiter:
             paces = defaultdict[str, Pace](lambda: Pace(self._admit))
             self._accounts[account] = Account(self._gate(), defaultdict(self._gate), paces)
         return Slot(job, self._accounts[account], model)
+
+    def is_tight(self, slot: Slot) -> bool:
+        """Whether such calls get few slots, or so many a minute: each then delays another."""
+        gates = (slot.account.gate, slot.account.models[slot.model])
+        return bool(slot.pace.per_minute) or min(self._cap, *(one.limit for one in gates)) < _FEW
 
     async def take(self, slot: Slot, priority: int) -> None:
         """Wait for a slot. The caller must `release` the slot, also if this is cancelled."""

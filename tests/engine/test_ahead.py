@@ -122,14 +122,14 @@ def test_a_failure_ahead_of_a_turn_that_never_comes_is_no_gap(served, writes, mo
         assert not calls.troubles(db, fast)
 
 
-def test_with_few_slots_little_is_bought_for_one_that_leaves(served, monkeypatch):
+def test_with_few_slots_nothing_is_bought_for_one_that_leaves(served, monkeypatch):
     monkeypatch.setenv("OPENROUTER_MAX_CONCURRENCY", "2")
     job = finished(raced(scenario={"reference": "Sim."}))
     played = len(results.run(job.id).results.gradebook.trials)
-    answers = sum(n for (role, _model), n in served.calls.items() if role == "competitor")
+    answers = sum(served.calls["competitor", model] for model in FIELD)
     assert job.status == "finished"
     assert played < 70
-    assert answers <= played + 12
+    assert answers == played
 
 
 def test_what_was_bought_for_the_winner_is_used_when_a_newcomer_makes_it_go_on(served):

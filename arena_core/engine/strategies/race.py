@@ -72,7 +72,10 @@ class Race:
         run = self._run
         # A resume goes through its old looks again, with contestants that are known to leave.
         staying = [id for id in alive if id not in run.left_after]
-        while staying and not playing.done() and await run.may_buy_ahead():
+        while staying and not playing.done():
+            if not await run.may_buy_ahead():
+                run.stop_buying_ahead()
+                return
             grid = {id: dict(run.foreseen[id]) for id in staying}
             wider = await asyncio.to_thread(self._windows_by, grid, racers)
             await run.buy_ahead({id: self.order[self._windows[id] : n] for id, n in wider.items()})
