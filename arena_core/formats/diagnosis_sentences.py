@@ -77,7 +77,7 @@ def failed_by_all(results: Results, count: int) -> str:
     if len(results.field) < 2:
         return _("With one contestant, a bad reference cannot be told from a bad answer.")
     if not count:
-        return _("No scenario was failed by everyone.")
+        return _("No scenario got a wrong answer from everyone.")
     found = ngettext("Everyone failed {n} scenario.", "Everyone failed {n} scenarios.", count)
     if len(results.field) < FEWEST_TO_ACCUSE:
         return f"{found} " + _("Two contestants are too few for that to mean a bad reference.")

@@ -114,6 +114,7 @@ def test_what_everyone_fails_is_flagged_free_and_a_gap_is_no_failure(arena, prov
     assert [one["stageIndex"] for one in contrast["scenarios"]] == [0, 1]
     assert not provider.requests
 
+    assert "cannot be mixed" in explain(arena, id, "--model", "demo/judge").error["message"]
     arena(f"runs remove {id} recorded/c")
     assert "too few" in arena(f"runs failures {id}").out
 

@@ -12,7 +12,7 @@ from arena_core.errors import Conflict
 from arena_core.formats import diagnosis_sentences as said
 from arena_core.i18n import _, money, ngettext, number
 from arena_core.scoring.failures import failed_by_all
-from arena_core.services import answers, explaining, failures, fixing, jobs, runs, watching
+from arena_core.services import answers, explaining, failures, fixing, jobs, models, runs, watching
 from arena_core.services.failures import Diagnosis
 from arena_core.services.results import RunReport
 from arena_core.ui import browser, pickers
@@ -64,13 +64,14 @@ def _offer(found: Diagnosis) -> None:
     if part and not part.open:
         return
     config = runs.config_of(run.id)
+    known = models.demo() if run.simulated else pickers.real_models()
     with part or st.container(border=True):
         st.caption(_("A model reads every failure, and groups them into at most six causes."))
         model = pickers.model_picker(
             _("Model that reads them"),
             key=f"explainer {run.id}",
             default=explaining.usual_model(found, config),
-            among=pickers.offered(config.compliance),
+            among=pickers.allowed(known, config.compliance),
             width=420,
         )
         asked = explaining.Asked(model=model, again=bool(done))
