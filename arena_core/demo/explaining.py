@@ -13,7 +13,7 @@ from arena_core.demo.request import Request, fenced_in
 from arena_core.resources import DATA
 
 _NUMBER = re.compile(r"\d+")
-_LISTED = re.compile(r"^(c\d+)\. (.*)$", re.MULTILINE)
+_LISTED = re.compile(r"^([A-Z])\. (.*)$", re.MULTILINE)
 _LANGUAGES = ("pt", "en")
 
 
@@ -47,7 +47,8 @@ def assign(request: Request) -> str:
         finding = _finding(trial)
         names = tuple(finding.said(language, "name")["name"] + ":" for language in _LANGUAGES)
         fitting = (id for id, text in listed if text.startswith(names))
-        assigned[trial.partition("\n")[0]] = next(fitting, "none")
+        said = {"mistake": finding.said("en", "name")["name"], "cause": next(fitting, "none")}
+        assigned[trial.partition("\n")[0]] = said
     return json.dumps({"assigned": assigned})
 
 

@@ -57,7 +57,7 @@ _JOBS: dict[str, tuple[Role, Callable[[Request], str], int]] = {
     "standard": ("rewriter", criteria.drafted, 250),
     "guidance": ("rewriter", teaching.drafted, 150),
     "causes": ("rewriter", explaining.causes, 450),
-    "assign": ("rewriter", explaining.assign, 70),
+    "assign": ("rewriter", explaining.assign, 200),
     "differences": ("rewriter", explaining.differences, 90),
     "promptfoo": ("judge", judging.promptfoo, 50),
     "inspect": ("judge", judging.inspect, 50),

@@ -29,7 +29,7 @@ _BATCHES_PRICED = 20
 # Each is a low, a likely and a high figure.
 _CAUSES_TOKENS = spread(100, 450, 1200)
 _LISTED_TOKENS = spread(30, 220, 600)  # the causes, as each batch reads them
-_ASSIGNMENT_TOKENS = spread(3, 7, 14)
+_ASSIGNMENT_TOKENS = spread(10, 20, 36)
 _DIFFERENCES_TOKENS = spread(20, 90, 300)
 
 

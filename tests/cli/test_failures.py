@@ -124,7 +124,8 @@ def test_an_invented_id_is_refused_and_only_what_is_missing_is_bought(arena, pro
 
     def careless(request):
         assigned = json.loads(explaining.assign(request))["assigned"]
-        wrong = {"f99": "c1"} if len(assigned) == 3 else {"f1": "c7", "f2": "none"}
+        wrong = {"f99": "A"} if len(assigned) == 3 else {"f1": "F", "f2": "none"}
+        wrong = {label: {"cause": cause} for label, cause in wrong.items()}
         return json.dumps({"assigned": assigned | wrong, "count": 1000})
 
     writes("assign", careless)

@@ -8,6 +8,7 @@ from arena_core.domain.call import Ask, opening
 from arena_core.domain.causes import REMEDIES, Assignment, Cause
 from arena_core.domain.language import NAMES
 from arena_core.domain.wording import (
+    LETTERS,
     TEXT,
     Schema,
     Wording,
@@ -25,7 +26,7 @@ _PROMPT_CHARS = 4000
 _SAMPLED_CHARS = 2000
 _ASSIGNED_CHARS = 1200
 _RIVAL_CHARS = 800
-_TOKENS_EACH = 20  # of an assignment, with room for spacing
+_TOKENS_EACH = 60  # of an assignment, with room for spacing
 
 
 def labels(count: int) -> list[str]:
@@ -33,8 +34,10 @@ def labels(count: int) -> list[str]:
 
 
 def options(causes: Sequence[Cause]) -> dict[str, Assignment]:
-    """What a failure may be assigned to, by the id that the model sees."""
-    return {**{f"c{place + 1}": place for place in range(len(causes))}, "none": "unassigned"}
+    """What a failure may be assigned to, by the id that the model sees. Were causes numbered
+    like the trials, a small model would pair them off in order."""
+    lettered = {LETTERS[place]: place for place in range(len(causes))}
+    return {**lettered, "none": "unassigned"}
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,8 @@ class Analyst:
             *(case.written(_ASSIGNED_CHARS, n) for n, case in zip(names, cases, strict=True)),
             self.wording.line("failure_labels", labels=", ".join(names)),
         )
-        fields = {"assigned": object_of(dict.fromkeys(names, one_of(*ids)))}
+        each = object_of({"mistake": TEXT, "cause": one_of(*ids)})  # it reads before it chooses
+        fields = {"assigned": object_of(dict.fromkeys(names, each))}
         return self._ask("assign", material, fields, 100 + _TOKENS_EACH * len(cases))
 
     def compare(self, pairs: Sequence[tuple[Case, Case]]) -> Ask:

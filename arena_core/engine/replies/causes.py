@@ -47,7 +47,9 @@ def assignments(
         given = {folded(label): one for label, one in as_object(fields["assigned"]).items()}
         if given.keys() - set(labels):
             raise Unreadable("a failure that was not asked about")
-        found = [options.get(folded(as_text(given.get(one))), "unreadable") for one in labels]
+        offered = {folded(id): assignment for id, assignment in options.items()}
+        chosen = (as_text(as_object(given.get(one)).get("cause")) for one in labels)
+        found = [offered.get(folded(id), "unreadable") for id in chosen]
         if all(one == "unreadable" for one in found):
             raise Unreadable("no known cause")
         return found
