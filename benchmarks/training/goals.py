@@ -1,18 +1,21 @@
 """How often is "as good, but shorter or cheaper" confirmed, where the truth is known?
 
-uv run python -m benchmarks.training.goals [TRIALS]
+uv run python -m benchmarks.training.goals [TRIALS [HOLDOUTS]]
 """
 
 import sys
 from collections.abc import Iterator
 from statistics import fmean
 
-from arena_core.demo import hidden
+from arena_core.demo import hidden, world
 from arena_core.demo.models import MODELS
+from arena_core.demo.provider import complete
+from arena_core.domain.verdict import VALUE
+from arena_core.scoring.replacement import Replacing
 from arena_core.services import results
 from benchmarks.conclusions import finished
 from benchmarks.harness import Json, scratch, show
-from benchmarks.training import simulated
+from benchmarks.training import peer, simulated
 
 SIZE = 120  # the default, of which 60 are held out
 STATED = [simulated.PROMPT, *(rule.statement for rule in hidden.rules())]
@@ -78,6 +81,35 @@ def rows(trials: int) -> Iterator[Json]:
         }
 
 
+def _verdicts(model: str, prompt: str, scenarios: list[Json]) -> dict[int, float]:
+    asked = (
+        {"model": model, "messages": peer.asking(prompt, one["question"])} for one in scenarios
+    )
+    latents = (world.answer_latent(complete(body).text) or 0 for body in asked)
+    return dict(enumerate(VALUE[world.verdict_of(latent)] for latent in latents))
+
+
+def holdouts_alone(trials: int) -> Iterator[Json]:
+    """With no training before them, which can only keep a candidate from reaching its holdout."""
+    pairs = {
+        "Cheaper, one margin worse": (("premium", FULL), ("budget", FULL)),
+        "Shorter, one margin worse": (("m50", FULL), ("m50", LACKING)),
+        "Shorter, truly as good": (("m50", PADDED), ("m50", FULL)),
+    }
+    for name, (old, new) in pairs.items():
+        margin, safe, ahead = score(old[1], old[0]) - score(new[1], new[0]) or 10, 0, 0
+        for seed in range(trials):
+            held = hidden.scenarios(SIZE // 2, seed)
+            grid = {"old": _verdicts(*old, held), "new": _verdicts(*new, held)}
+            found = Replacing(grid, "old", margin).decide(["new"], {"old": {}, "new": {}})
+            safe += found.candidates[0].outcome == "safe"
+            ahead += found.candidates[0].better
+        yield {"Candidate": name, "Margin": margin, "Within it": safe, "Proven better": ahead}
+
+
 if __name__ == "__main__":
+    trials, holdouts = [*map(int, sys.argv[1:]), *(200, 1000)[len(sys.argv) - 1 :]]
+    show(f"{holdouts} holdouts of {SIZE // 2} scenarios", holdouts_alone(holdouts))
     with scratch():
-        show(f"As good: {SIZE} scenarios", rows(int(sys.argv[1]) if len(sys.argv) > 1 else 200))
+        if trials:
+            show(f"Whole trainings of {SIZE} scenarios", rows(trials))

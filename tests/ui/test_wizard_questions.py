@@ -165,3 +165,12 @@ def test_the_first_calls_are_masked():
     shown = first_calls.of(plan, "demo/tiny")
     assert shown.masked and "Meu CPF" in str(shown.judge)
     assert "529.982.247-25" not in str(shown)
+
+
+def test_a_training_may_aim_at_a_cheaper_model(open_page):
+    app = asked(open_page, "improve")
+    next(one for one in app.get("button_group") if one.key == "wizard_goal").set_value("cheaper")
+    app.run().selectbox(key="wizard_cheaper_model").set_value("demo/tiny").run()
+    assert (made(app).goal, made(app).stages) == ("cheaper:demo/tiny", 120)
+    assert "Goal: As good, on a cheaper model: demo/tiny." in words(go(app, REVIEW))
+    comes_back(app)
