@@ -136,6 +136,7 @@ def run(wanted: Json) -> Outcome:
 
 def team(seed: int) -> Iterator[tuple[str, Outcome]]:
     kind, world, luck = KINDS[seed % len(KINDS)], World(seed), Random(f"jobs {seed}")
+    seen: set[str] = set()
     with patch.object(provider, "complete", world.complete):
         for n in range(JOBS):
             task = world.task
@@ -146,8 +147,12 @@ def team(seed: int) -> Iterator[tuple[str, Outcome]]:
             }
             (change,) = luck.choices(list(changes), (2, 1, 1))
             world.task = changes[change]
-            situation = "No history" if not n else "One or two jobs" if n < 3 else change
-            yield situation, run(config(kind, world, luck))
+            wanted = config(kind, world, luck)
+            models = set(wanted.get("competitorModelIds") or [wanted["contestantModelId"]])
+            if change == "Same work" and not models <= seen:
+                change = "Same work, with a new model"
+            seen |= models
+            yield "No history" if not n else "One or two jobs" if n < 3 else change, run(wanted)
         world.task = replace(world.task, prompt=JOBS, stretch=3)
         yield "A prompt that triples answers", run(config(kind, world, luck))
         yield "The job after that one", run(config(kind, world, luck))

@@ -186,7 +186,10 @@ class _Lesson:
         if not (known and any(one.usd.likely for one in self._lines)):
             return None
         wanted = (_counted(self._job, self._lines), _shares(self._lines))
-        return _foresee(known, [wanted], within_seen=True)[0]
+        (shares,) = _foresee(known, [wanted], within_seen=True)
+        if RACED in work.course:  # however early the others ended, the next may be a tie
+            shares[HIGH] = max(shares[HIGH], wanted[1].high)
+        return shares
 
 
 def _price(
