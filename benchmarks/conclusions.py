@@ -78,7 +78,7 @@ def comparisons(trials: int) -> Iterator[Json]:
     for name, (models, count, strategy) in cases.items():
         bought, dropped, winners, wrong, estimated = [], 0, 0, 0, 0
         for seed in range(trials):
-            config = job(seed, models, "demo", stages=count, strategy=strategy)
+            config = job(seed, models, "demo", stages=count, strategy=strategy, thrifty=True)
             report = results.run(finished(config))
             best = None if models is equals else f"demo/{models[0]}"
             winner = report.results.decision.winner
