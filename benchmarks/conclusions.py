@@ -41,10 +41,15 @@ def _in_estimate(id: str, spent: Costs) -> bool:
 
 
 def training(trials: int) -> Iterator[Json]:
-    for world, rewriter in (("Rewrites can help", "writer"), ("They cannot", "writer-null")):
+    worlds = {
+        "Rewrites can help": ("writer", False),
+        "The same, thrifty": ("writer", True),
+        "They cannot": ("writer-null", False),
+    }
+    for world, (rewriter, thrifty) in worlds.items():
         gains, calls, bias, confirmed, estimated = [], [], [], 0, 0
         for seed in range(trials):
-            config = job(seed, vendor="demo", mode="training", stages=40)
+            config = job(seed, vendor="demo", mode="training", stages=40, thrifty=thrifty)
             config["optimizerModelId"] = f"demo/{rewriter}"
             done, spent = results.training(id := finished(config))
 

@@ -26,6 +26,10 @@ PACED: dict[str, tuple[Callable[[int], Json], int]] = {
         lambda seed: job(seed, mode="training", stages=30, iterations=3),
         5,
     ),
+    "The same, thrifty": (
+        lambda seed: job(seed, mode="training", stages=30, iterations=3, thrifty=True),
+        5,
+    ),
 }
 
 
