@@ -92,7 +92,8 @@ class Context:
     def as_started(self, experiment: Experiment) -> Experiment:
         """So that all of a job's trials are asked and graded alike, across an upgrade."""
         wording = self.choose(choices.WORDING, current_wording)
-        first = bool(self.chosen(choices.FIRST_RELEASE))
+        if first := bool(self.chosen(choices.FIRST_RELEASE)):  # its price had nothing bought ahead
+            experiment = replace(experiment, strategy=replace(experiment.strategy, thrifty=True))
         return replace(experiment, wording=wording.over(current_wording()), first_release=first)
 
     def announce(self, news: Announcement, run_id: str | None = None) -> None:

@@ -190,8 +190,26 @@ def test_stopped_jobs_resume_and_buy_only_what_the_first_release_would_have(
 ):
     bought = """SELECT role, count(*) FROM call
         WHERE job_id = ? AND status = 'ok' AND key NOT LIKE 'probe %' GROUP BY role"""
+    del released["bought once resumed"]["stopped training"]  # it goes on with today's rewrites
     for name, then in released["bought once resumed"].items():
         job = resumed(jobs.get(released["ids"][name]), provider.key)
         assert (job.status, job.gaps) == ("finished", 0), name
         with closing(sqlite3.connect(home / "arena.db")) as db:
             assert dict(db.execute(bought, (job.id,))) == then, name
+
+
+def test_a_stopped_training_keeps_its_rounds_and_buys_nothing_again(released, provider, home):
+    id = released["ids"]["stopped training"]
+    before, _spent = results.training(id)
+    assert len(before.rounds) == 1
+    first_round = results.record(before.rounds[0].run_id)["stages"]
+    assert resumed(before.job, provider.key).status == "finished"
+    after, spent = results.training(id)
+    assert (after.rounds[0], len(after.rounds)) == (before.rounds[0], 2)
+    assert results.record(after.rounds[0].run_id)["stages"] == first_round
+    with closing(sqlite3.connect(home / "arena.db")) as db:
+        bought = "SELECT count(*) FROM call WHERE job_id = ? AND status = 'ok' AND role = ?"
+        calls = {role: db.execute(bought, (id, role)).fetchone()[0] for role in spent.by_role}
+        tried = """SELECT count(*) FROM v_answers WHERE training_id = ? AND NOT carried"""
+        assert calls["competitor"] == calls["judge"] == db.execute(tried, (id,)).fetchone()[0]
+    assert (calls["datagen"], calls["gabarito"]) == (20, 20)
