@@ -1,1 +1,1 @@
-"""The measurements behind docs/performance.md and docs/statistics.md. All models are simulated."""
+"""The measurements behind the figures in docs/."""

@@ -16,13 +16,17 @@ ALIASES = {
     "vary": "training",
     "train": "training",
 }
+_FOLDERS = ("guides", "guias", "reference", ".")
 _CHARS_PER_TOKEN = 4
 
 
 def _pages() -> dict[str, Path]:
-    files = {file.stem: file for file in (ROOT / "docs").glob("*.md")}
-    order = sorted(files, key=lambda topic: (not topic.startswith("quickstart"), topic))
-    return {topic: files[topic] for topic in order}
+    """By topic, which is a file's name without the number that orders the guides."""
+    return {
+        file.stem.lstrip("0123456789-"): file
+        for folder in _FOLDERS
+        for file in sorted((ROOT / "docs" / folder).glob("*.md"))
+    }
 
 
 def read(topic: str) -> str:

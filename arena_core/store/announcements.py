@@ -1,5 +1,5 @@
 """What a running job announces. Each is stored as a row of ids and counts, never text, under the
-names that programs get (docs/rest.md)."""
+names that programs get (docs/reference/rest.md)."""
 
 from typing import Annotated, ClassVar
 

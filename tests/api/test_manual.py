@@ -12,7 +12,9 @@ from arena_core.settings import Settings, settings
 
 @pytest.mark.skipif(not all(map(shutil.which, ("curl", "jq"))), reason="needs curl and jq")
 def test_the_examples_work(rest, tmp_path):
-    script = "".join(re.findall(r"```sh\n(.*?)```", (ROOT / "docs/rest.md").read_text(), re.S))
+    script = "".join(
+        re.findall(r"```sh\n(.*?)```", (ROOT / "docs/reference/rest.md").read_text(), re.S)
+    )
     env = {**os.environ, "API": f"{rest.url}/v1/benchmark"}
     shell = ["bash", "-euo", "pipefail", "-c", script]
     assert '"leader": "demo/' in subprocess.check_output(shell, cwd=tmp_path, env=env, text=True)

@@ -87,7 +87,7 @@ def test_the_manuals_example_caches_and_falls_back(start_rest, monkeypatch):
     rest = start_rest(ARENA_PASSWORD="team", ARENA_PROMPTS_TOKEN="app")
     url = library(rest, **TEAM)
     monkeypatch.setenv("ARENA_URL", rest.url)
-    manual = (ROOT / "docs" / "audit.md").read_text("utf-8")
+    manual = (ROOT / "docs/reference/audit.md").read_text("utf-8")
     example = {}
     exec(re.search(r"```python\n(.+?)```", manual, re.DOTALL)[1], example)
     prompt, fetched = example["prompt"], example["fetched"]

@@ -29,7 +29,7 @@ HOLD_THE_SOCKET = """WebSocket = class extends WebSocket {
 @contextmanager
 def proxied(url, folder):
     """nginx with TLS and the block that the manual gives. Yields ways to reach it."""
-    manual, port = (ROOT / "docs/deploy.md").read_text("utf-8"), free_port()
+    manual, port = (ROOT / "docs/reference/deploy.md").read_text("utf-8"), free_port()
     block = re.search(r"```nginx\n(.*?)```", manual, re.S)[1].replace("http://127.0.0.1:3001", url)
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     temporary = "".join(f"{kind}_temp_path {folder};" for kind in kinds)

@@ -14,7 +14,9 @@ def prompts(arena):
 
 
 def test_the_manuals_examples_work(prompts):
-    [block] = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/prompts.md").read_text("utf-8"), re.S)
+    [block] = re.findall(
+        r"```sh\n(.*?)```", (ROOT / "docs/reference/prompts.md").read_text("utf-8"), re.S
+    )
     said = {}
     for line in block.splitlines():
         args = shlex.split(line)[2:]

@@ -93,7 +93,7 @@ def test_a_check_tells_broken_from_flaky_until_it_is_approved(arena, assistant, 
 def test_the_example_workflow_checks_a_file_on_a_fresh_machine(arena, approved, tmp_path):
     assert arena("suites export SAC -o sac.suite.json").code == 0
     Path("prompt.txt").write_text("Be careless.\nBe brief.")
-    workflow = yaml.safe_load((ROOT / "docs" / "release-check.yml").read_text("utf-8"))
+    workflow = yaml.safe_load((ROOT / "docs/reference/release-check.yml").read_text("utf-8"))
     steps = [step.get("run", "") for step in workflow["jobs"]["check"]["steps"]]
     (command,) = [step for step in steps if step.startswith("arena ")]
     done = arena("", *shlex.split(command)[1:], "--data-dir", tmp_path / "fresh")

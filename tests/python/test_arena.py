@@ -40,7 +40,9 @@ async def refuses(question):
 
 def test_the_manuals_examples_run():
     names = {}
-    for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S):
+    for code in re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/reference/python.md").read_text(), re.S
+    ):
         exec(code, names)
     assert (names["result"].status, names["training"].status) == ("finished", "finished")
     with pytest.raises(UsageError, match="no leaderboard"):

@@ -145,7 +145,7 @@ def test_plain_sqlite_sees_the_columns_that_are_described_and_documented():
     for language in ("pt", "en"):
         set_language(language)
         assert {name: list(view.columns) for name, view in sql.views().items()} == real
-    manual = (ROOT / "docs" / "sql.md").read_text("utf-8")
+    manual = (ROOT / "docs/reference/sql.md").read_text("utf-8")
     documented = {
         name: re.findall(r"^\| `(\w+)` \| (.+) \|$", section, re.MULTILINE)
         for name, section in re.findall(r"^### (v_\w+)\n([^#]+)", manual, re.MULTILINE)
