@@ -156,6 +156,7 @@ def train(arena, **scenario_fields):
         "basePrompt": "Atenda o paciente com base na política da clínica.",
         "judgeModelIds": ["sim/judge"],
         "iterations": 2,
+        "thrifty": True,  # so that each request is a trial
     }
     Path("run.json").write_text(json.dumps(config))
     return arena("train --config run.json --budget 5 --fail-under 0 --json")

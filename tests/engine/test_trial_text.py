@@ -1,3 +1,5 @@
+import pytest
+
 from arena_core.domain.criteria import Criterion
 from arena_core.domain.scenario import Scenario
 from arena_core.engine.trial_text import Case
@@ -20,7 +22,8 @@ def test_a_long_trial_keeps_what_explains_its_verdict():
         assert part in text
 
 
-def test_no_cut_leaves_a_part_of_an_identifier():
-    case = Case(Scenario(question="CPF?"), trial("CPF 529.982.247-25 ok " * 60), "nao")
-    for most in range(200, 260):
-        assert not any(map(str.isdigit, case.written(most).replace("529.982.247-25", "")))
+@pytest.mark.parametrize("value", ["529.982.247-25", "(11) 98765-4321", "ana7.luz8@example9.com"])
+def test_no_cut_leaves_a_part_of_an_identifier(value):
+    case = Case(Scenario(question="Quem?"), trial(f"Use {value} ok " * 60), "nao")
+    for most in range(200, 290):
+        assert not any(map(str.isdigit, case.written(most).replace(value, "")))

@@ -8,7 +8,6 @@ import pytest
 
 from arena_core.domain.playground import Tryout
 from arena_core.domain.prompt import NewPrompt
-from arena_core.engine.authors.prompts import lessons
 from arena_core.services import jobs, playground, prompts, results
 from tests.demo_jobs import config, finished, given, resumed
 
@@ -75,7 +74,7 @@ def test_a_training_sends_no_identifier_and_its_champion_keeps_the_real_ones(pro
     fields = {"customStages": SCENARIOS, "basePrompt": PROMPT, "iterations": 2, "minGain": 0}
     job = finished(config("training", "sim", compliance=HEALTH, **fields), provider.key)
     text = sent(provider)
-    assert "arena:failures" in text and "R$ 1.250,00" in text
+    assert "arena:trial" in text and "R$ 1.250,00" in text
     assert len(stand_ins(text, "PHONE")) == 2
     champion = results.result(job.id)["championPrompt"]
     assert champion.startswith(PROMPT) and champion != PROMPT
@@ -92,13 +91,6 @@ def test_a_playground_call_sends_no_identifier(provider):
     assert len(stand_ins(sent(provider), "PHONE")) == 1
     assert "Zulmira" not in sent(provider)
     assert LANDLINE in played.answers[0].text
-
-
-@pytest.mark.parametrize("value", [CPF, PHONE, EMAIL])
-def test_a_shortened_question_holds_a_whole_identifier_or_none_of_it(value):
-    for padding in range(130, 165):
-        lesson = lessons([(f"{'a' * padding} {value} obrigada", "nao", "Errou.")])
-        assert value in lesson or value[:2] not in lesson.partition("“")[2]
 
 
 def test_deleting_a_run_leaves_no_text_in_the_files_of_an_open_database(home):

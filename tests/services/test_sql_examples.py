@@ -79,7 +79,7 @@ def test_examples_across_runs_skip_missing_verdicts_and_keep_simulated_runs_apar
 
 
 def test_a_trainings_carried_answers_and_its_cost_count_once():
-    job = finished(config("training", iterations=3))
+    job = finished(config("training", thrifty=True, iterations=3))
     bought = [call for call in stored(CallRow) if call.role == "competitor"]
     (model,) = rows("reliability")
     assert model["answers"] == len(bought) < len(stored(TrialRow))
