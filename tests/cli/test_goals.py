@@ -11,6 +11,7 @@ from arena_core.formats.config import RunConfig
 from arena_core.formats.config_file import parse_config, to_config_file
 from arena_core.ui.wizard.form import Form
 from tests.cli.test_decisions import everywhere
+from tests.demo_jobs import config
 
 BARE = hidden.book()["prompt"]
 RULES = [rule.statement for rule in hidden.rules()]
@@ -100,3 +101,10 @@ def test_the_goal_survives_the_file_and_the_wizard():
     assert config.stages == 120 and config.experiment.tested_models == ["demo/tiny", "demo/premium"]
     assert parse_config(to_config_file(config)) == config == RunConfig.parse(config.wire())
     assert Form.of(config).config() == config
+
+
+def test_a_cheaper_model_that_breaks_a_veto_is_not_recommended():
+    veto = {"name": "No ticket", "check": "not-contains:Protocolo", "veto": True}
+    fields = {"goal": "cheaper:demo/budget", "contestantModelId": "demo/premium", "margin": 50}
+    done = Arena().train(config("training", **fields, stages=20, criteria=[veto]).wire())
+    assert (done.outcome, done.prompt, done.model) == ("vetoed", None, None)
