@@ -39,7 +39,8 @@ class Renaming(Model):
 
 # The class gives the OpenAPI schema its name.
 class RunConfig(config.RunConfig):
-    """`noBudget` lifts the suggested budget, which caps a job that has none of its own."""
+    """A config file (arena-config@1) is taken too. In either form, `noBudget` lifts the suggested
+    budget, which caps a job that has none of its own."""
 
     no_budget: bool = False
 
@@ -87,6 +88,10 @@ def _read(sent: object) -> tuple[RunConfig, list[str]]:
     """The config, and notices."""
     if not isinstance(sent, dict):
         raise not_an_object()
+    if config_file.config_format(sent) == config_file.FORMAT:
+        file = {name: value for name, value in sent.items() if name != "noBudget"}
+        taken, notices = config_file.take_config(file)
+        return RunConfig.parse(dict(taken) | {"noBudget": sent.get("noBudget", False)}), notices
     fields, notices = config_scenarios.read_plain(long_texts.written_out(sent))
     asked = RunConfig.parse(fields)
     shape = config_file.plain_shape() | unread.shape_of(RunConfig) | {long_texts.KEY: None}

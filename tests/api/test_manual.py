@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 
+import httpx
 import pytest
 
 from arena_core.resources import ROOT
@@ -29,3 +30,19 @@ def test_the_example_environment_has_every_setting_with_its_default(monkeypatch)
     for name, value in listed.items():
         monkeypatch.setenv(name, value)
     assert dict(settings()) == {name: one.default for name, one in Settings.model_fields.items()}
+
+
+def test_a_config_file_means_the_same_as_its_flat_form(rest):
+    shared = {"mode": "compare", "theme": "Clinic", "stages": 3, "noBudget": True}
+    models = {"competitors": ["demo/tiny"], "datagen": "demo/writer", "judges": ["demo/judge"]}
+    file = {"format": "arena-config@1", "models": models, **shared}
+    flat = {"competitorModelIds": ["demo/tiny"], "datagenModelId": "demo/writer", **shared}
+
+    def estimate(body):
+        return httpx.post(f"{rest.url}/v1/benchmark/estimate", json=body, verify=False).json()
+
+    assert estimate(file)["estimate"]["point"] > 0
+    assert estimate(file) == estimate(flat | {"judgeModelIds": ["demo/judge"]})
+    assert "training.patience" in str(estimate(file | {"training": {"patience": 1}})["warnings"])
+    assert "budgetUsd" in estimate(file | {"budget": 1})["error"]
+    assert "noBudget" in estimate(file | {"noBudget": "perhaps"})["details"]["fieldErrors"]
