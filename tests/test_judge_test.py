@@ -82,10 +82,11 @@ def test_a_lenient_judge_is_exposed_afresh_each_time(arena, provider, writes, mo
     monkeypatch.setenv("OPENROUTER_API_KEY", provider.key)
     command = "models test-judge sim/thinker --json --effort low"
     assert "--budget" in arena(command).error["message"]
-    assert arena(command, "--dry-run").data["estimate"]["point"] > 0
+    price = arena(command, "--dry-run").data["estimate"]
     assert not provider.requests
 
-    assert arena(command, "--budget", 1).data["conclusion"] == "passed"
+    first = arena(command, "--budget", 1).data
+    assert first["conclusion"] == "passed" and price["low"] < first["costUsd"] < price["high"]
     assert {one["reasoning"]["effort"] for one in provider.requests} == {"low"}
 
     writes("verdict", lenient)
@@ -100,6 +101,9 @@ def test_a_lenient_judge_is_exposed_afresh_each_time(arena, provider, writes, mo
     assert (stopped.code, stopped.data["conclusion"], stopped.data["gaps"]) == (7, "incomplete", 24)
     assert arena(command, "--last").data["id"] == found["id"]
     assert arena("runs list --json").data["runs"] == []
+
+    writes("verdict", lambda _request: "?")
+    assert arena(command, "--budget", 1).error["message"].endswith("output, or try again.")
 
 
 def test_a_result_is_remembered_for_one_judge_level_language_and_wording(rest, monkeypatch):

@@ -5,7 +5,7 @@ from fastapi import APIRouter
 from arena_core.api.jobs import Sent, cleared
 from arena_core.api.replies import Key, Reply
 from arena_core.domain.judge_test import SentJudgeTest
-from arena_core.services import caps, judge_tests, tested_judges
+from arena_core.services import caps, jobs, judge_tests, tested_judges
 
 router = APIRouter(prefix="/judge-tests", tags=["judge tests"])
 
@@ -32,4 +32,4 @@ def get(id: str) -> Reply:
 @router.post("/{id}/cancel", status_code=202)
 def cancel(id: str) -> Reply:
     """The verdicts so far are kept."""
-    return Reply({"id": judge_tests.cancel(id).id}, 202)
+    return Reply({"id": jobs.cancel(tested_judges.get(id).job.id).id}, 202)

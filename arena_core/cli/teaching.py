@@ -57,14 +57,19 @@ def import_(id: str, file: str, blind: bool) -> None:
 @labels.command(help=_("Where people and the judge differ, and what was tried."))
 @click.argument("id")
 def show(id: str) -> None:
+    from arena_core.domain.verdict import LABEL
     from arena_core.services.teaching import overview
 
     found = overview(id)
 
     def table() -> None:
-        columns = ("question", "answer", "judge", "person", "note")
         rows = [
-            [excerpt(one[name], _CELL_CHARS) for name in columns] for one in found["disagreements"]
+            [
+                *(excerpt(one[name], _CELL_CHARS) for name in ("question", "answer")),
+                *(_(LABEL[one[name]]) for name in ("judge", "person")),
+                excerpt(one["note"], _CELL_CHARS),
+            ]
+            for one in found["disagreements"]
         ]
         headers = [_("Question"), _("Answer"), _("Judge"), _("Human verdict"), _("Why?")]
         output.table(headers, rows)

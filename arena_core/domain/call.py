@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Literal, get_args
 
 from arena_core.domain.contestant import Level
-from arena_core.i18n import N_
+from arena_core.i18n import N_, _
 
 Role = Literal["datagen", "gabarito", "competitor", "customer", "judge", "duel", "rewriter"]
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -97,15 +97,15 @@ FAILURE_LABEL: dict[str, str] = {
 _TRY_AGAIN = N_("Try again, or choose another model.")
 _TEST_THE_BOT = N_("Try it in Settings or with arena endpoints test, then resume.")
 NEXT_STEP: dict[str, str] = {
-    "key": N_("Check the key, or create another, then resume."),
-    "credit": N_("Add credit or raise the key's limit, then resume."),
-    "rate_limit": N_("Wait a while, then resume. A free model also has a daily quota."),
+    "key": N_("Check the key, or create another, then {again}."),
+    "credit": N_("Add credit or raise the key's limit, then {again}."),
+    "rate_limit": N_("Wait a while, then {again}. A free model also has a daily quota."),
     "unavailable": N_("Check the connection, or wait a few minutes, then try again."),
-    "stalled": N_("Check the connection, then resume. A slow model may need a longer time limit."),
+    "stalled": N_("Check the connection, then {again}. A slow model may need a longer time limit."),
     "certificate": N_("Ask your IT team for the company's certificate, and set SSL_CERT_FILE."),
     "proxy": N_("Ask your IT team to allow the provider's address, or use another network."),
     "not_found": N_("Choose another model, or relax the price cap or the LGPD rules."),
-    "age": N_("Confirm it in your OpenRouter settings and resume, or choose another model."),
+    "age": N_("Confirm it in your OpenRouter settings and {again}, or choose another model."),
     "forbidden": N_("Check the key's restrictions at the provider, or choose another model."),
     "rejected": N_("Change the model's think level, temperature or cap, or choose another model."),
     "moderation": N_("Reword the scenario or the prompt, or choose another model."),
@@ -118,7 +118,7 @@ NEXT_STEP: dict[str, str] = {
     "language": N_("Choose another model to write the scenarios."),
     "unquoted": N_("Choose another model to write the scenarios."),
     "answered": N_("Choose another model to write the scenarios."),
-    "unreadable": N_("Resume, or choose a model that supports structured output."),
+    "unreadable": N_("Choose a model that supports structured output, or {again}."),
     "slow_check": N_("Simplify its pattern, then run again."),
     "ungraded": N_("Add a judge, or a check for this scenario, then run again."),
     "bot_failed": _TEST_THE_BOT,
@@ -153,6 +153,15 @@ SERVICE_FAILURES = LASTING_FAILURES | {
     "raised",
     "customer",
 }
+
+
+def next_step(kind: str, resumable: bool = False) -> str:
+    return _(NEXT_STEP[kind], again=again(resumable))
+
+
+def again(resumable: bool) -> str:
+    """Some jobs can only be started afresh."""
+    return _("resume") if resumable else _("try again")
 
 
 def digest(*parts: object) -> str:

@@ -67,6 +67,11 @@ class Job:
         return self.kind in ("run", "training")
 
     @property
+    def resumable(self) -> bool:
+        """Whether its kind goes on from where it stopped. The others are started again."""
+        return self.has_runs or self.kind in ("writing", "explanation")
+
+    @property
     def changeable(self) -> bool:
         """Whether it can be run again or added to, once it has ended."""
         return self.has_runs and self.part == "whole" and not self.imported

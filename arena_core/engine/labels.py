@@ -38,6 +38,10 @@ class Label:
         own = [one.text for one in self.trial.messages if one.role == "assistant"]
         return "\n".join(own) or self.trial.text
 
+    @property
+    def exchange(self) -> tuple[str, str]:
+        return plain_words(self.scenario.filled().question), plain_words(self.said)
+
 
 @dataclass(frozen=True)
 class Sides:
@@ -46,12 +50,13 @@ class Sides:
 
     @classmethod
     def of(cls, labels: Sequence[Label]) -> Self:
-        """Overrides are given where the judge is wrong, so they never measure. Nor does an answer
-        that a draft may have seen under another scenario."""
+        """Overrides are given where the judge is wrong, so they never measure. Nor does a question
+        and answer that a draft may have seen under another scenario. The same answer to another
+        question does: it is where a rule that was drawn too wide does its harm."""
         teaching = [one for one in labels if not one.held_out]
-        seen = {plain_words(one.said) for one in teaching}
+        seen = {one.exchange for one in teaching}
         held_out = (one for one in labels if one.held_out and one.blind)
-        return cls(teaching, [one for one in held_out if plain_words(one.said) not in seen])
+        return cls(teaching, [one for one in held_out if one.exchange not in seen])
 
 
 class Passages:

@@ -28,6 +28,7 @@ REFERENCE_TOKENS = spread(40, 200, 450)
 VERDICT_TOKENS = spread(20, 55, 130)
 ANSWERING: tuple[Role, ...] = ("competitor", "customer")  # what a stored transcript has paid
 _THINKING_SHARE = spread(0, 0.1, 0.3)  # of the allowance
+_SHORT_THOUGHT = spread(0, 0, 1200)  # tokens: a low level shortens thinking less than its allowance
 _CACHED_FROM = 1024  # tokens: providers cache no shorter request
 
 # A line's usage has a Range in each of these rows, summed over its calls.
@@ -87,7 +88,7 @@ class Prices:
         usage[CALLS], usage[CHARS] = 1, chars + also_reads * USUAL_CHARS_PER_TOKEN
         usage[WRITTEN], usage[ROOM] = writes, ask.grow_to or ask.max_tokens
         allowance = model.thinking_allowance(ask.level)
-        usage[THOUGHT] = _THINKING_SHARE * allowance
+        usage[THOUGHT] = np.maximum(_THINKING_SHARE * allowance, _SHORT_THOUGHT.clip(max=allowance))
         if (ask.grow_to or 0) > ask.max_tokens:
             usage[FIRST_ROOM] = ask.max_tokens + allowance
         tokens_out = np.minimum(writes, usage[ROOM]) + usage[THOUGHT]

@@ -77,7 +77,7 @@ async def _graded(
 
     async def counted(ask: Ask, read: Reader | None = None) -> Reply:
         reply = await call(ask, read)
-        paid.append(reply.cost_usd)
+        paid.append(reply.price_usd)  # a prompt cache may have favoured either side
         return reply
 
     trial, scenario = label.trial, material.in_use(experiment, label.scenario)
@@ -141,19 +141,23 @@ async def _measure(context: Context, lesson: Lesson) -> tuple[Regraded, ...]:
     return tuple(sorted(rows))
 
 
-async def price(lesson: Lesson, gateway: Gateway) -> Bill:
-    """From the very requests, since the answers exist. What an earlier job bought is free."""
+async def price(lesson: Lesson, gateway: Gateway) -> tuple[Bill, list[Ask]]:
+    """From the very requests, since the answers exist. What an earlier job bought is free. With
+    the bill comes each model's longest request."""
     prices, reuse, bill = Prices(gateway.models), Reuse(lesson.before, gateway), Bill()
+    drafts, longest = list[Ask](), dict[str, Ask]()
     if lesson.writer:
-        bill.add(guidance.price(lesson.draft_ask(lesson.writer), prices))
+        drafts.append(lesson.draft_ask(lesson.writer))
+        bill.add(guidance.price(drafts[0], prices))
         lesson = lesson.guided(lesson.before.standard.guidance + guidance.TYPICAL)
     writes = VERDICT_TOKENS + len(lesson.before.standard.criteria) * CRITERION_TOKENS
 
     async def rehearse(ask: Ask, read: Reader | None = None) -> Reply:
         if (reply := await reuse.rehearse(ask, read)).failure:
             bill.add(prices.call(ask, writes))
+            longest[ask.model] = max(ask, longest.get(ask.model, ask), key=lambda it: len(it.text))
         return reply
 
     for label in lesson.measuring:
         await lesson.regraded(label, rehearse)
-    return bill
+    return bill, [*drafts, *longest.values()]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlmodel import Session
 
-from arena_core.domain.call import FAILURE_LABEL, NEXT_STEP, digest
+from arena_core.domain.call import FAILURE_LABEL, digest, next_step
 from arena_core.domain.causes import UNEXPLAINED_LABEL, Assignment, Cause, Remedy, Unexplained
 from arena_core.domain.contestant import Contestant
 from arena_core.domain.gradebook import Trial, TrialKey
@@ -139,7 +139,7 @@ def _known(db: Session, run_id: str, id: str, keys: list[TrialKey]) -> list[Grou
 
 def _family(remedy: Remedy, kinds: Counter[str]) -> Cause:
     ranked = [(kind, n) for kind, n in kinds.most_common() if kind in FAILURE_LABEL]
-    steps = dict.fromkeys(_(NEXT_STEP[kind]) for kind, _n in ranked if kind in NEXT_STEP)
+    steps = dict.fromkeys(next_step(kind) for kind, _n in ranked)
     return Cause(
         name=_(_FAMILY[remedy]),
         description=" ".join(f"{_(FAILURE_LABEL[kind])} ({number(n)})." for kind, n in ranked),

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from arena_core.domain.call import FAILURE_LABEL, NEXT_STEP
+from arena_core.domain.call import FAILURE_LABEL, NEXT_STEP, next_step
 from arena_core.domain.job import Job
 from arena_core.domain.stops import REASONS, REJECTIONS
 from arena_core.formats import changes, criteria, replacing
@@ -176,7 +176,7 @@ def _filling(job: Job, results: Results) -> list[str]:
     causes = results.gradebook.causes
     for kind in ("slow_check", "ungraded", "unrecorded"):  # a resume would meet them again
         if any(causes[id].failure == kind for id in results.lacking if id in causes):
-            return [_(NEXT_STEP[kind])]
+            return [next_step(kind)]
     if 0 < len(results.lacking) < len(results.field) and not job.training_id:
         names = _names(results, results.lacking)
         return [_("Resume to fill the gaps, or set aside: {names}.", names=names)]
@@ -357,9 +357,10 @@ def why_stopped(job: Job) -> str | None:
         return reason + " " + _("To go further, save its prompt and train that one.")
     kind, _colon, detail = (job.error or "").partition(": ")
     if kind in NEXT_STEP:  # the failure of the last call
-        return f"{reason} {failure(kind, detail).rstrip('.')}. {_(NEXT_STEP[kind])}"
-    step = NEXT_STEP.get(job.stopped_reason or "")
-    return " ".join(filter(None, (reason, job.error and f"({job.error})", step and _(step))))
+        return f"{reason} {failure(kind, detail).rstrip('.')}. {next_step(kind, job.resumable)}"
+    stop = job.stopped_reason or ""
+    step = next_step(stop, job.resumable) if stop in NEXT_STEP else None
+    return " ".join(filter(None, (reason, job.error and f"({job.error})", step)))
 
 
 def failure(kind: str | None, detail: str | None = None) -> str:

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from arena_core.domain.call import NEXT_STEP
+from arena_core.domain.call import again, next_step
 from arena_core.domain.stops import REASONS
 from arena_core.formats import sentences
 from arena_core.formats.stages import Json, compact
@@ -11,9 +11,9 @@ from arena_core.store.calls import Slowdown, Trouble
 from arena_core.store.outages import ACCOUNT
 
 
-def sentence(trouble: Trouble) -> str:
+def sentence(trouble: Trouble, resumable: bool = True) -> str:
     cause = sentences.failure(trouble.kind, trouble.detail).rstrip(".")
-    said = f"{trouble.model}: {cause}. {_(NEXT_STEP[trouble.kind])}"
+    said = f"{trouble.model}: {cause}. {next_step(trouble.kind, resumable)}"
     if trouble.replacement:
         said += " " + _("{model} could take its place.", model=trouble.replacement)
     return said
@@ -28,14 +28,15 @@ def wire(trouble: Trouble) -> Json:
     )
 
 
-def why_down(trouble: Trouble) -> str:
+def why_down(trouble: Trouble, resumable: bool) -> str:
     """While the job still runs."""
     if trouble.kind in ACCOUNT:
         stopping = _("It stops once the calls under way have ended.")
-        return f"{_(REASONS[trouble.kind])} {stopping} {_(NEXT_STEP[trouble.kind])}"
+        return f"{_(REASONS[trouble.kind])} {stopping} {next_step(trouble.kind, resumable)}"
     return _(
         "Calls to {model} are failing. {cause}. They are being tried again, and nothing that was "
-        "paid for is lost. Check the connection, or cancel and resume later.",
+        "paid for is lost. Check the connection, or cancel and {again} later.",
+        again=again(resumable),
         model=trouble.model,
         cause=sentences.failure(trouble.kind, trouble.detail).rstrip("."),
     )

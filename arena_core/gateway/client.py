@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from arena_core.domain.call import FAILURE_LABEL, NEXT_STEP, Failure, FailureKind
+from arena_core.domain.call import FAILURE_LABEL, Failure, FailureKind, next_step
 from arena_core.errors import KeyRefused, NoCredit, Unreachable
 from arena_core.gateway.failures import failure_of
 from arena_core.i18n import _
@@ -138,4 +138,4 @@ async def get_data(base_url: str, path: str, key: str | None, shape: type[T]) ->
         kind = "unavailable"  # the other kinds speak of a model
     address = re.sub(r"//[^/]*@", "//", base_url).partition("?")[0]
     error = NoCredit if kind == "credit" else Unreachable
-    raise error(f"{_(FAILURE_LABEL[kind])} ({address}). {_(NEXT_STEP[kind])}")
+    raise error(f"{_(FAILURE_LABEL[kind])} ({address}). {next_step(kind)}")

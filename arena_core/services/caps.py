@@ -73,7 +73,7 @@ def _month_said(month: costs.Month, cap: float) -> str:
 
 
 def _uncertain(db: Session, job: Job) -> str | None:
-    if not (held := costs.of_job(db, job).uncertain_usd):
+    if not (job.resumable and (held := costs.of_job(db, job).uncertain_usd)):
         return None
     return _(
         "{held} of its budget is held for calls whose cost never arrived, as after a crash or a "

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from arena_core.domain.base import Filled, Model, Name, Text
-from arena_core.domain.call import NEXT_STEP, Ask, opening
+from arena_core.domain.call import Ask, next_step, opening
 from arena_core.domain.contestant import BOT, is_bot
 from arena_core.endpoints import body_template, file
 from arena_core.endpoints.base import Endpoint, Standing, host_of
@@ -102,7 +102,7 @@ def exchange(asked: Question) -> Exchange:
         if failure := reply.failure:
             cause = sentences.failure(failure.kind, failure.detail).rstrip(".")
             # A bot's next step is to run this very test.
-            problem = f"{cause}." if is_bot(ask.model) else f"{cause}. {_(NEXT_STEP[failure.kind])}"
+            problem = f"{cause}." if is_bot(ask.model) else f"{cause}. {next_step(failure.kind)}"
         return Exchange(
             id=ask.model,
             ok=not failure,

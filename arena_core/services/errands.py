@@ -13,7 +13,10 @@ from arena_core.domain.job import Kind
 from arena_core.domain.limits import DEFAULT_TIMEOUT_MS
 from arena_core.engine.prices import Bill, Prices
 from arena_core.engine.runner import Work
+from arena_core.errors import InvalidInput
 from arena_core.formats.config import RunConfig
+from arena_core.gateway.catalogue import is_demo
+from arena_core.i18n import _
 from arena_core.services import jobs, planning, privacy, runs
 from arena_core.services.jobs import Job
 from arena_core.services.planning import Priced
@@ -33,6 +36,8 @@ def priced(config: RunConfig, model: str, key: str | None, bill: Callable[[Price
 
 def planned(config: RunConfig, models: Sequence[str], key: str | None) -> Plan:
     """With its models looked up, and no price yet."""
+    if any(map(is_demo, models)) and not any(map(is_demo, planning.models_of(config))):
+        raise InvalidInput(_("Demo models are simulated and cannot be mixed with real ones."))
     errand = Errand.parse(
         {
             "model": models[0],
@@ -51,11 +56,15 @@ def costing(plan: Plan, owed: Bill) -> Plan:
     return replace(plan, estimate=plan.estimate.changed(assumptions={}))
 
 
-def with_room_for(plan: Plan, ask: Ask) -> Plan:
+def with_room_for(plan: Plan, *asks: Ask) -> Plan:
     """A call leaves only if its worst case fits the budget, and with few calls that can be more
     than their whole estimate. So the suggested budget covers the largest too."""
-    worst = plan.gateway.worst_usd(ask.model, len(ask.text.encode()), ask.max_tokens, ask.level)
-    return replace(plan, estimate=plan.estimate.changed(most=plan.estimate.most + worst))
+    worst = (
+        plan.gateway.worst_usd(ask.model, len(ask.text.encode()), ask.max_tokens, ask.level)
+        for ask in asks
+    )
+    most = plan.estimate.most + max(worst, default=0)
+    return replace(plan, estimate=plan.estimate.changed(most=most))
 
 
 def start(

@@ -62,11 +62,6 @@ def start(plan: Priced[JudgeTest]) -> Job:
     return jobs.launch(id, store, gateway, work, expected_usd=plan.estimate.suggested_budget)
 
 
-def cancel(id: str) -> Job:
-    """The verdicts so far are kept."""
-    return jobs.cancel(tested_judges.get(id).job.id)
-
-
 def price(plan: Priced[JudgeTest]) -> dict[str, Any]:
     """With the last result, which may make a new test needless."""
     found = tested_judges.last(plan.config)

@@ -69,7 +69,19 @@ def of_run(id: str) -> list[Label]:
         row = standing[trial.id.key]
         verdict = cast(Verdict, row.verdict)
         found.append(Label(trial, scenario, verdict, row.note or "", blind[trial.id]))
-    return found
+    return _without_repeats(found)
+
+
+def _without_repeats(labels: list[Label]) -> list[Label]:
+    """A bare override adds nothing to the same verdict on the very same answer."""
+    said = [(_code(one.trial, one.scenario), one.verdict) for one in labels]
+    seen = {same for one, same in zip(labels, said, strict=True) if one.blind or one.note}
+    kept = []
+    for one, same in zip(labels, said, strict=True):
+        if one.blind or one.note or same not in seen:
+            kept.append(one)
+            seen.add(same)
+    return kept
 
 
 def _answers(db: Session, run_id: str, graded: list[reviews.Graded]) -> list[Answer]:
@@ -83,8 +95,11 @@ def _answers(db: Session, run_id: str, graded: list[reviews.Graded]) -> list[Ans
 def _code(trial: GradedTrial, scenario: Scenario) -> str:
     """From the texts, so it names no contestant, and fits no other answer. The letter keeps a
     spreadsheet from taking it for a number."""
-    said = dialogue.written(trial.messages) or trial.text
-    return "r" + digest(scenario.identity, said)[:11]
+    return "r" + digest(scenario.identity, _shown(trial))[:11]
+
+
+def _shown(trial: GradedTrial) -> str:
+    return dialogue.written(trial.messages) or trial.text
 
 
 def sheet(id: str, rows: int = SHEET_ROWS) -> bytes:
@@ -96,7 +111,7 @@ def sheet(id: str, rows: int = SHEET_ROWS) -> bytes:
         graded = reviews.graded(db, id, carried=True)
         answers = _answers(db, id, graded)
     mine = {one.trial for one in graded if any(map(review.is_me, one.labels))}
-    waiting = [same[0] for same in _by_code(answers).values() if same[0][0].id not in mine]
+    waiting = [same[0] for same in _by_code(answers).values() if mine.isdisjoint(_ids(same))]
     if not waiting:
         raise Conflict(_("No answer is left for you to label."))
     experiment = runs.config_of(id).experiment
@@ -117,7 +132,7 @@ def _blank(code: str, trial: GradedTrial, scenario: Scenario) -> Blank:
         "\n\n".join(filter(None, context)),
         scenario.rubric or "",
         scenario.reference or "",
-        dialogue.written(trial.messages) or trial.text,
+        _shown(trial),
     )
 
 
@@ -129,26 +144,35 @@ def _by_code(answers: list[Answer]) -> dict[str, list[Answer]]:
     return dict(found)
 
 
+def _ids(answers: list[Answer]) -> tuple[review.TrialId, ...]:
+    return tuple(trial.id for trial, _scenario in answers)
+
+
 class _Finder:
-    """The answer that a row means: by its code, else by its question and answer."""
+    """The answer that a row means, and its copies: by its code, else by its question and text."""
 
     def __init__(self, answers: list[Answer]) -> None:
-        self._by_code = {code: same[0] for code, same in _by_code(answers).items()}
-        self._by_text = defaultdict[tuple[str, str], set[str]](set)
-        for code, (trial, scenario) in self._by_code.items():
+        self._by_code = _by_code(answers)
+        self._by_question = defaultdict[str, set[str]](set)
+        self._by_answer = defaultdict[str, set[str]](set)
+        for code, ((trial, scenario), *_copies) in self._by_code.items():
             for question in (scenario.question, scenario.filled().question):
-                self._by_text[_as_typed(question), _as_typed(trial.text)].add(code)
+                self._by_question[_as_typed(question)].add(code)
+            for answer in (trial.text, _shown(trial)):
+                self._by_answer[_as_typed(answer)].add(code)
 
-    def find(self, row: Filled) -> review.TrialId | None:
-        codes = self._by_text.get((_as_typed(row.question), _as_typed(row.answer)), set())
-        if not row.code and len(codes) > 1:
-            said = _("Several scenarios have this question and answer. Use the sheet with codes.")
-            raise problem(row.line, said)
-        code = plain_words(row.code) or next(iter(codes), "")
-        if code in self._by_code and codes and code not in codes:
+    def find(self, row: Filled) -> tuple[review.TrialId, ...]:
+        asked = self._by_question[_as_typed(row.question)]
+        answered = self._by_answer[_as_typed(row.answer)]
+        if not (code := plain_words(row.code)):
+            code, *others = (asked & answered) or [""]
+            if others:
+                said = _("Several answers fit this row. Use the sheet with codes.")
+                raise problem(row.line, said)
+        elif code in self._by_code and any(fit and code not in fit for fit in (asked, answered)):
             said = _("Its code is that of another answer. Was one column sorted on its own?")
             raise problem(row.line, said)
-        return self._by_code[code][0].id if code in self._by_code else None
+        return _ids(self._by_code.get(code, []))
 
 
 def _as_typed(text: str) -> str:
@@ -164,26 +188,31 @@ def import_sheet(id: str, data: bytes, blind: bool = False) -> Imported:
     with reading() as db:
         id = jobs.get(db, id, "run").id
         finder = _Finder(_answers(db, id, reviews.graded(db, id, carried=True)))
-    matched: dict[review.TrialId, Filled] = {}
+    matched: dict[tuple[review.TrialId, ...], Filled] = {}
     notices = []
     for row in rows:
-        if not (trial := finder.find(row)):
+        if not (same := finder.find(row)):
             notices.append(Note(row.line, _("No answer that the judge graded matches; left out.")))
-        elif (first := matched.setdefault(trial, row)).verdict != row.verdict:
+        elif (first := matched.setdefault(same, row)).verdict != row.verdict:
             said = _("Line {line} gives the same answer another verdict.", line=first.line)
             raise problem(row.line, said)
         elif row.note and not first.note:
-            matched[trial] = row
+            matched[same] = row
     if not matched:
         raise InvalidInput(_("No row matches an answer of this run. Is it another run's sheet?"))
 
     added: list[bool] = []
     with writing() as db:
-        for trial, row in matched.items():
+        standing = reviews.standing(db, id)
+        for same, row in matched.items():
             is_blind = blind or bool(row.code)
-            if not (earlier := review.given(db, trial, blind=is_blind)):
-                review.add(db, trial, row.verdict, row.note, blind=is_blind)
+            given = (review.given(db, trial, blind=is_blind) for trial in same)
+            if not (earlier := next(filter(None, given), None)):
+                review.add(db, same[0], row.verdict, row.note, blind=is_blind)
                 added.append(is_blind)
+                # Or whoever gave the same answer would score otherwise. Only the first measures.
+                for copy in (one for one in same[1:] if one.key not in standing):
+                    review.add(db, copy, row.verdict, "", blind=False)
             elif earlier.verdict != row.verdict:
                 notices.append(Note(row.line, _("It already has another verdict, which stays.")))
             elif row.note:

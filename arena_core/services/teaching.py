@@ -99,6 +99,7 @@ class Taught:
             "id": self.job.id,
             "runId": self.run_id,
             "status": self.job.status,
+            "stoppedReason": self.job.stopped_reason,
             **self.changes,
             "recommended": self.recommended,
             **({"measure": self.measure.wire()} if self.measure else {}),
@@ -131,7 +132,8 @@ def offer(id: str, wanted: Wanted, key: str | None = None) -> Offer:
     judges = (*lesson.before.standard.judges, *lesson.after.standard.judges)
     models = filter(None, [lesson.writer, *(judges if lesson.measuring else ())])
     plan = errands.planned(config, list(dict.fromkeys(models)), key)
-    plan = errands.costing(plan, runner.call(engine.price(lesson, plan.gateway)))
+    bill, longest = runner.call(engine.price(lesson, plan.gateway))
+    plan = errands.with_room_for(errands.costing(plan, bill), *longest)
     plan = replace(plan, warnings=warnings).allowing(wanted.budget_usd)
     return Offer(run, plan, lesson, wanted.no_budget)
 

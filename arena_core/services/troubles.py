@@ -33,7 +33,7 @@ def explanation(job: Job) -> list[str]:
     """Why an ended job stopped or has gaps, with the next step."""
     if found := of(job):
         reason = [_(REASONS[job.stopped_reason])] if job.stopped_reason in REASONS else []
-        return [*reason, *map(troubles.sentence, found)]
+        return [*reason, *(troubles.sentence(one, job.resumable) for one in found)]
     return list(filter(None, [sentences.why_stopped(job)]))
 
 
@@ -47,9 +47,9 @@ def notices(job: Job) -> dict[str, str]:
     with reading() as db:
         refused = calls.uncallable(db, job)
         slow, down = calls.slowdown(db, job), outages.current(db, job)
-    said = {one.model: troubles.sentence(one) for one in refused}
+    said = {one.model: troubles.sentence(one, job.resumable) for one in refused}
     if down and down.model not in said:
-        said[DOWN] = troubles.why_down(down)
+        said[DOWN] = troubles.why_down(down, job.resumable)
     elif slow:
         said[SLOW] = troubles.why_slow(_with_verdicts_to_come(job, slow))
     return said

@@ -1,17 +1,14 @@
 """Test this judge: its last result, and a fold with the details and the price of another test."""
 
-from contextlib import suppress
-
 import streamlit as st
 
 from arena_core.domain.judge_test import JudgeTest
-from arena_core.errors import Conflict
 from arena_core.formats.judge_test import CONCLUSION_LABEL, TestedJudge, mistake, parts
 from arena_core.i18n import _, money
 from arena_core.scoring.judge_test import Conclusion
-from arena_core.services import caps, judge_tests, tested_judges, watching
+from arena_core.services import caps, judge_tests, tested_judges
 from arena_core.services.jobs import Job
-from arena_core.ui import browser
+from arena_core.ui import browser, side_job
 from arena_core.ui.checkout import checkout
 from arena_core.ui.drafts import Draft
 from arena_core.ui.guard import guarded
@@ -44,7 +41,7 @@ def fold(test: JudgeTest) -> None:
         return
     with box, guarded():
         if found and found.job.status == "running":
-            _progress(found.job.id)
+            side_job.progress(found.job.id)
             return
         if found:
             _unfinished(st.session_state.get(f"{_STARTED} {found.job.id}"))
@@ -77,19 +74,6 @@ def _offer(test: JudgeTest, earlier: TestedJudge | None) -> None:
         if earlier:
             st.session_state[f"{_STARTED} {earlier.job.id}"] = started.id
         st.rerun()
-
-
-@st.fragment(run_every=1)
-@guarded()
-def _progress(id: str) -> None:
-    job = tested_judges.get(id).job
-    if job.status != "running":
-        st.rerun()
-    now = watching.progress(job)
-    st.progress(now.done / now.total, _("{done} of {total}", done=now.done, total=now.total))
-    if st.button(_("Cancel"), icon=":material/stop_circle:", key=f"cancel {id}"):
-        with suppress(Conflict):  # it ended meanwhile
-            judge_tests.cancel(id)
 
 
 def _unfinished(id: str | None) -> None:

@@ -1,6 +1,5 @@
 """Teaching the judge: say why it was wrong, draft guidance, try it, and keep what is better."""
 
-from contextlib import suppress
 from functools import partial
 
 import streamlit as st
@@ -9,11 +8,11 @@ from arena_core.domain.text import excerpt
 from arena_core.domain.verdict import LABEL
 from arena_core.errors import Conflict
 from arena_core.i18n import _, money, ngettext
-from arena_core.services import jobs, labels, models, regrading, review, runs, teaching, watching
+from arena_core.services import labels, models, regrading, review, runs, teaching
 from arena_core.services.jobs import Job
 from arena_core.services.labels import Label
 from arena_core.services.teaching import Taught, Wanted
-from arena_core.ui import browser, chat, drafts, pickers
+from arena_core.ui import browser, chat, drafts, pickers, side_job
 from arena_core.ui.addresses import open_job
 from arena_core.ui.checkout import checkout
 from arena_core.ui.drafts import Draft
@@ -55,7 +54,7 @@ def _steps(job: Job, given: list[Label]) -> None:
     st.markdown(f"**{_('2. Write guidance, and try it')}**")
     lessons = teaching.of_run(job.id)
     if running := next((one for one in lessons if one.job.status == "running"), None):
-        _progress(running.job.id)
+        side_job.progress(running.job.id)
         return
     _editor(job, lessons, can_draft=bool(shown))
     if lessons and not lessons[0].measure:
@@ -102,19 +101,6 @@ def _case(case: Label) -> None:
                     f"draft_{key}", case.note, guarded()(partial(review.explain, trial.id))
                 ),
             )
-
-
-@st.fragment(run_every=1)
-@guarded()
-def _progress(id: str) -> None:
-    job = jobs.get(id)
-    if job.status != "running":
-        st.rerun()
-    now = watching.progress(job)
-    st.progress(now.done / max(now.total, 1), plain(_("Working… {usd}", usd=money(now.spent_usd))))
-    if st.button(_("Stop"), icon=":material/stop:", key="stop teaching"):
-        with suppress(Conflict):  # it ended meanwhile
-            jobs.cancel(id)
 
 
 def _editor(job: Job, lessons: list[Taught], can_draft: bool) -> None:

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from io import BytesIO
 
 import pytest
@@ -10,7 +11,7 @@ from arena_core.errors import Conflict, InvalidInput
 from arena_core.i18n import set_language
 from arena_core.services import exports, jobs, labels, preflight, review, teaching
 from arena_core.store.database import reading, writing
-from tests.labelled import RULE, labelled, recorded, trial
+from tests.labelled import BOT, RULE, labelled, recorded, trial
 
 CPF = "529.982.247-25"
 
@@ -52,11 +53,32 @@ def test_the_draft_sees_no_held_out_label_and_only_blind_ones_are_graded(provide
         assert not db.execute(text("SELECT * FROM call WHERE text != ''")).all()
 
 
-def test_an_answer_that_may_teach_never_measures():
+def test_a_case_that_may_teach_never_measures_but_its_answer_to_another_question_does():
     given = labels.of_run(labelled(8).id)
     seen, held_out = (next(one for one in given if one.held_out == side) for side in (False, True))
-    twin = labels.Label(seen.trial, held_out.scenario, "nao", blind="nao")
-    assert Sides.of([seen, twin, held_out]) == Sides([seen], [held_out])
+    rows = (replace(seen, scenario=seen.scenario.changed(vars={"row": str(n)})) for n in range(99))
+    twin = next(one for one in rows if one.held_out)
+    canned = replace(held_out, trial=seen.trial)
+    assert Sides.of([seen, twin, canned]) == Sides([seen], [canned])
+
+
+def test_the_suggested_budget_lets_a_dear_draft_leave(provider):
+    job = labelled(8, "sim/thinker", provider.key)
+    offer = teaching.offer(job.id, teaching.Wanted(draft_only=True), provider.key)
+    ask = offer.lesson.draft_ask("sim/thinker")
+    assert offer.plan.estimate.most > offer.plan.gateway.prepare(ask).worst_usd
+    with pytest.raises(InvalidInput, match="simulated"):
+        taught(job, provider.key, writerModelId="demo/judge", draftOnly=True)
+
+
+def test_contestants_that_gave_the_same_answer_get_the_same_verdict():
+    same = {"question": "Can I?", "reference": "Yes.", "answers": {"bot": "Yes.", "twin": "Yes."}}
+    job = recorded(1, customStages=[same], competitorModelIds=[BOT, "recorded/twin"])
+    for added in (1, 0):
+        sheet = b"Question;Answer;Verdict\nCan I?;Yes.;no"
+        assert labels.import_sheet(job.id, sheet, blind=True).labels == added
+    assert [one.verdict for one in review.overrides(job.id).values()] == ["nao", "nao"]
+    assert len(labels.of_run(job.id)) == review.calibration(job.id).agreement.labels == 1
 
 
 def test_too_few_labels_buy_a_draft_and_no_verdict():
@@ -118,6 +140,7 @@ def test_a_sheet_as_people_type_it_and_rows_that_are_unclear():
         f"{head}{row};;vago": "Line 2: It has a note and no verdict",
         f"{head}Oi;Olá;sim": "No row matches",
         f"Answer code;{head}{code[0].value};{other};sim": "Line 2: Its code is that of another",
+        f"Answer code;{head}{code[0].value};{code[1].value};{other.split(';')[1]};sim": "Its code",
         f"Label;{head}": "mean the same",
         exports.export(job.id, "csv").data.decode(): "No header",  # its verdicts are the judge's
     }.items():
