@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
 from arena_core.domain.checks.kinds import KINDS
 from arena_core.domain.checks.stored import split
@@ -11,12 +13,14 @@ from arena_core.domain.scenario import Scenario
 from arena_core.domain.verdict import Verdict
 from arena_core.domain.wording import fence
 from arena_core.engine import dialogue, material
+from arena_core.privacy.known import Known
 from arena_core.privacy.masking import cut
 from arena_core.store.trials import GradedTrial
 
 MOST_CHARS = 4000
 
 _GRADE: dict[Verdict, str] = {"resolve": "right", "parcial": "partly right", "nao": "wrong"}
+_CELL_CHARS = 200  # a longer one is a text, such as a context
 _GAP = " […] "
 _SENTENCE = re.compile(r"(?<=[.!?])\s+(?=[A-ZÀ-Ý])|\n")
 _WORD = re.compile(r"\w{4,}|\d+")
@@ -30,6 +34,7 @@ class Case:
     trial: GradedTrial
     verdict: Verdict  # the one that counts, which may be a person's
     broken: Sequence[Criterion] = ()
+    cells: Mapping[str, str] | None = None  # all its variables, also those that nobody is shown
 
     @property
     def answer(self) -> str:
@@ -50,10 +55,16 @@ class Case:
         scenario, texts = self.scenario, self._texts()
         room = _fair_share([len(text) for text in texts.values()], most_chars)
         subject = f"{scenario.question} {scenario.reference or ''} {self.reason}"
-        texts["context"] = _passages(texts["context"], room, subject)
-        parts = filter(None, (fence(name, _ends(text, room)) for name, text in texts.items()))
+        texts["context"] = _passages(texts["context"], room, subject, self._whole)
+        parts = [fence(name, _ends(text, room, self._whole)) for name, text in texts.items()]
         grade = f"Graded: {_GRADE[self.verdict]}"
         return "\n".join(filter(None, ("<arena:trial>", label, *parts, grade, "</arena:trial>")))
+
+    @cached_property
+    def _whole(self) -> Known:
+        """Any cell may be personal, and masking would not know the second half of one."""
+        cells = (self.cells or {}).values()
+        return Known(("ID", cell) for cell in cells if len(cell) <= _CELL_CHARS)
 
     def _texts(self) -> dict[str, str]:
         scenario, trial = self.scenario, self.trial
@@ -91,25 +102,31 @@ def _fair_share(lengths: Sequence[int], total: int) -> int:
     return max(lengths)
 
 
-def _ends(text: str, most: int) -> str:
+def _ends(text: str, most: int, whole: Known) -> str:
     """Its start and its end, where answers conclude. No cut splits what masking must find."""
     if len(text) <= most:
         return text
     tail = most // 3
     window = text[-most:]
-    end = window[len(cut(window, most - tail)) :]
-    return cut(text, most - tail) + _GAP + (end.lstrip() if len(end) < most else "")
+    end = window[len(cut(window, most - tail, whole)) :]
+    return cut(text, most - tail, whole) + _GAP + (end.lstrip() if len(end) < most else "")
 
 
-def _passages(text: str, most: int, subject: str) -> str:
+def _sentences(text: str, whole: Known) -> list[str]:
+    inside = {at for one in whole.find(text) for at in range(one.start, one.end)}
+    breaks = [one.end() for one in _SENTENCE.finditer(text) if one.start() not in inside]
+    return [text[start:end].strip() for start, end in pairwise([0, *breaks, len(text)])]
+
+
+def _passages(text: str, most: int, subject: str, whole: Known) -> str:
     """Of a long text, the sentences that share most words with the subject, in their order."""
     if len(text) <= most:
         return text
-    wanted, sentences = set(_WORD.findall(subject.casefold())), _SENTENCE.split(text)
+    wanted, sentences = set(_WORD.findall(subject.casefold())), _sentences(text, whole)
     shared = [len(wanted.intersection(_WORD.findall(one.casefold()))) for one in sentences]
     kept = []
     for at in sorted(range(len(sentences)), key=lambda at: -shared[at]):
-        if sentences[at].strip() and (size := len(sentences[at]) + len(_GAP)) <= most:
+        if sentences[at] and (size := len(sentences[at]) + len(_GAP)) <= most:
             kept.append(at)
             most -= size
     return _GAP.join(sentences[at] for at in sorted(kept)) or text

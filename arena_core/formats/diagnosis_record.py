@@ -10,8 +10,8 @@ from arena_core.formats import diagnosis_sentences as said
 from arena_core.formats import sentences
 from arena_core.formats.diagnosis import Diagnosis
 from arena_core.scoring import failures
-from arena_core.store import answers, trials
-from arena_core.store.trials import TrialId
+from arena_core.store import answers, reviews, trials
+from arena_core.store.trials import GradedTrial, TrialId
 
 Json = dict[str, Any]
 
@@ -59,7 +59,11 @@ def examples(db: Session, found: Diagnosis, keys: Sequence[TrialKey]) -> list[Js
     run_id = found.report.job.id
     firsts = list({key[0]: key for key in reversed(keys)}.values())[::-1][:_EXAMPLES]
     questions = answers.questions(db, run_id, [key[0] for key in firsts])
-    human = found.report.results.gradebook.human
+    human, notes = found.report.results.gradebook.human, reviews.notes(db, found.report.job)
+
+    def judges_reason(key: TrialKey, trial: GradedTrial) -> str:
+        return sentences.reason(trial) if human.get(key) in (None, trial.verdict) else ""
+
     return [
         {
             "stageIndex": trial.scenario,
@@ -67,8 +71,7 @@ def examples(db: Session, found: Diagnosis, keys: Sequence[TrialKey]) -> list[Js
             "question": questions[trial.scenario],
             "answer": trial.text[:_ANSWER_CHARS],
             "verdict": human.get(key, trial.verdict),
-            # The judge's reason is for the judge's verdict.
-            "reason": sentences.reason(trial) if human.get(key) in (None, trial.verdict) else "",
+            "reason": notes.get(key) or judges_reason(key, trial),
         }
         for key in sorted(firsts)
         if (trial := trials.get(db, TrialId(run_id, *key)))

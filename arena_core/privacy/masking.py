@@ -108,10 +108,11 @@ def mask(text: str, salt: str, known: Known | None = None) -> tuple[str, dict[st
     return Masker(salt, known).mask(text)
 
 
-def cut(text: str, most: int) -> str:
+def cut(text: str, most: int, known: Known | None = None) -> str:
     """The start of the text, ending outside any identifier, word or number: a part of one would
     not be masked."""
-    split = (one.start for one in find(text[: most + _LONGEST]) if one.start < most < one.end)
+    found = find(text[: most + _LONGEST], known)
+    split = (one.start for one in found if one.start < most < one.end)
     kept = text[: next(split, most)]
     return _LAST_WORD.sub("", kept) if text[len(kept) : len(kept) + 1].strip() else kept
 

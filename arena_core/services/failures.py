@@ -63,7 +63,7 @@ def cases(report: RunReport, config: RunConfig, keys: Sequence[TrialKey]) -> lis
             for id in {contestant for _at, contestant, _repeat in keys}
             for one in trials.of_contestant(db, run.id, id)
         }
-        overrides = reviews.standing(db, run.id) if run.human_verdicts else {}
+        notes = reviews.notes(db, run)
     broken = {
         (one.trial, one.criterion) for one in results.gradebook.marks if one.outcome == "fail"
     }
@@ -71,10 +71,10 @@ def cases(report: RunReport, config: RunConfig, keys: Sequence[TrialKey]) -> lis
     def case(key: TrialKey) -> Case:
         scenario, trial = scenarios[key[0]], stored[key]
         verdict = results.gradebook.human.get(key) or trial.verdict or "nao"
-        if key in overrides and overrides[key].note:  # the person's reason, in place of the judge's
-            trial = trial._replace(verdict=verdict, explanation=overrides[key].note)
+        if key in notes:
+            trial = trial._replace(verdict=verdict, explanation=notes[key])
         criteria = (one for one in results.criteria.criteria if (key, one.name) in broken)
         filled = list(map(scenario.filled_criterion, criteria))
-        return Case(material.in_use(experiment, scenario), trial, verdict, filled)
+        return Case(material.in_use(experiment, scenario), trial, verdict, filled, scenario.vars)
 
     return list(map(case, keys))

@@ -16,6 +16,7 @@ from arena_core.domain.experiment import Rewriting
 from arena_core.domain.prompt_edits import squeezed
 from arena_core.domain.scenario import Scenario
 from arena_core.domain.stops import REJECTIONS
+from arena_core.domain.text import excerpt
 from arena_core.engine import material
 from arena_core.engine.authors.rewriter import MOST_TRIALS, Brief, Rewriter
 from arena_core.engine.context import Context
@@ -50,6 +51,7 @@ from arena_core.store.database import reading
 _EDIT_TOKENS = spread(40, 200, 700)
 _TRIES = spread(1, 1.1, 2)
 _NAME_CHARS = 170
+_PASSAGE_CHARS = 80
 
 
 class Drafting(Wanted):
@@ -165,6 +167,7 @@ def plan_test(id: str, wanted: Trying, key: str | None = None) -> Plan:
         scenarios, notices = _fresh(wanted.set, scenarios)
         pair = [one.changed(fitted=None) for one in pair]
     config = _between(runs.config_of(report.job.id), pair, scenarios)
+    notices += _lost_passages(config, pair) if wanted.prompt else []
     name = _("{name}, on fresh scenarios") if wanted.set else _("{name}, with a fix")
     config = config.changed(name=name.format(name=report.job.name[:_NAME_CHARS]))
     plan = planning.plan(config, key, notices).allowing(wanted.budget_usd)
@@ -178,6 +181,16 @@ def _with_its_fix(report: RunReport, name: str | None, prompt: str) -> list[Cont
     label = _("{name} (with a fix)", name=contestant.label[:_NAME_CHARS])
     fixed = contestant.changed(label=label, system_prompt=prompt, fitted=True)
     return [contestant, fixed]
+
+
+def _lost_passages(config: RunConfig, pair: list[Contestant]) -> list[str]:
+    """A draft that loses one is refused. A person may mean to, so they are only told."""
+    before, after = (one.system_prompt or "" for one in pair)
+    return [
+        _("The new prompt lacks a kept passage: {text}", text=excerpt(passage, _PASSAGE_CHARS))
+        for passage in config.keep_passages or ()
+        if passage in before and passage not in after
+    ]
 
 
 def _played(report: RunReport) -> list[Scenario]:
@@ -208,4 +221,6 @@ def _between(config: RunConfig, field: list[Contestant], scenarios: list[Scenari
         competitor_configs=[CompetitorConfig.parse(one.model_dump(include=own)) for one in field],
         base_prompt=None,
         repeats=field[0].tries,
+        keep_passages=config.keep_passages,
+        max_prompt_chars=config.max_prompt_chars,
     )

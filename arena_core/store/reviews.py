@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, cast
 from sqlmodel import Session, col, select
 
 from arena_core.domain.gradebook import TrialKey
+from arena_core.domain.job import Job
 from arena_core.domain.verdict import Verdict
 from arena_core.store.tables import ReviewRow, TrialRow
 from arena_core.store.trials import WITH_VERDICT, TrialId
@@ -41,6 +42,12 @@ def standing(db: Session, run_id: str) -> dict[TrialKey, ReviewRow]:
     """The human verdict on each answer that has one. An override, else the first blind label."""
     rows = (row for row, holds in of_run(db, run_id) if holds)
     return {(row.scenario, row.contestant_id, row.repeat): row for row in rows}
+
+
+def notes(db: Session, run: Job) -> dict[TrialKey, str]:
+    """Where a person's verdict counts, so does their reason, in place of the judge's."""
+    counted = standing(db, run.id) if run.human_verdicts else {}
+    return {at: row.note for at, row in counted.items() if row.note}
 
 
 def of_trial(db: Session, trial: TrialId, *, blind: bool) -> Sequence[ReviewRow]:

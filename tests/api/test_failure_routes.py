@@ -9,7 +9,7 @@ from tests.mcp.test_tools import call
 
 
 async def test_rest_mcp_and_python_share_one_explanation(rest):
-    world = {"customStages": hidden.scenarios(10, 0), "basePrompt": hidden.book()["prompt"]}
+    world = {"customStages": hidden.scenarios(5, 0), "basePrompt": hidden.book()["prompt"]}
     id = finished(config(competitorModelIds=["demo/m50"], **world)).id
     assert rest.post(f"/runs/{id}/explain", json={"budgetUSD": 1}).status_code == 400
     assert rest.post(f"/runs/{id}/explain/estimate", json={}).json()["estimate"]["point"] > 0

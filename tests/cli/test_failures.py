@@ -10,7 +10,7 @@ import pytest
 
 from arena_core.demo import explaining, hidden
 from arena_core.services import explaining as explanations
-from arena_core.services import exports, failures, jobs, preflight, review, scenario_sets
+from arena_core.services import exports, failures, fixing, jobs, preflight, review, scenario_sets
 from arena_core.store.trials import TrialId
 from tests import demo_jobs
 
@@ -22,7 +22,7 @@ def _key(provider, monkeypatch):
     monkeypatch.setenv("OPENROUTER_API_KEY", provider.key)
 
 
-def shop(count=20, prefix="demo", **fields):
+def shop(count=12, prefix="demo", **fields):
     """A run in the world whose true causes are known."""
     config = {
         "customStages": hidden.scenarios(count, "failures"),
@@ -66,7 +66,7 @@ def counted(data):
 
 
 def test_causes_are_counted_from_the_trials_and_go_with_the_run(arena, provider, home):
-    id = shop(repeats=2)
+    id = shop(10, repeats=2)
     record = arena(f"runs show {id} --json").data["run"]
     provider.reset()
     price = arena(f"runs explain {id} --model sim/judge --dry-run --json").data["estimate"]
@@ -77,7 +77,7 @@ def test_causes_are_counted_from_the_trials_and_go_with_the_run(arena, provider,
         failed = db.execute("SELECT scenario, repeat FROM grade WHERE verdict != 'resolve'")
         assert counted(data) == sorted(failed)
     assert 2 < len(data["causes"]) <= 6
-    scenarios = hidden.scenarios(20, "failures")
+    scenarios = hidden.scenarios(10, "failures")
     for cause in data["causes"]:
         for one in cause["trials"] if "rule:" in cause["name"] else ():
             rules = hidden.rules_of(scenarios[one["stageIndex"]]["question"])
@@ -158,6 +158,7 @@ def test_people_s_verdicts_count_and_outdate_the_causes(arena, provider, monkeyp
     assert data["explanation"]["stale"]
     assert counted(data) == [(1, 0), (3, 0)]
     assert (data["causes"][0]["count"], data["unexplained"]["unread"]["count"]) == (1, 1)
+    assert data["unexplained"]["unread"]["examples"][0]["reason"] == "Foi grosseiro."
     assert "The grades have changed" in exports.export(id, "html").data.decode()
     assert not explain(arena, id).data["explanation"]["stale"]
     assert "Foi grosseiro." in provider.requests[-1]["messages"][-1]["content"]
@@ -190,7 +191,7 @@ def test_marked_columns_stay_masked(arena, provider):
 
 
 def test_a_fix_can_win_only_on_fresh_scenarios(arena):
-    id = shop()
+    id = shop(20)
     explain(arena, id)
     drafted = arena(f"runs fix {id} --cause 1 --model sim/learner --budget 1 -o new.txt --json")
     assert drafted.data["before"] == hidden.book()["prompt"]
@@ -214,6 +215,14 @@ def test_a_fix_can_win_only_on_fresh_scenarios(arena):
     assert "is not proof" not in " ".join(fresh["notes"])
 
 
+def test_kept_passages_hold_for_a_fix_of_a_fix():
+    kept = demo_jobs.BASE_PROMPT[:20]
+    config = demo_jobs.config("variation", stages=1, keepPassages=[kept], maxPromptChars=900)
+    plan = fixing.plan_test(demo_jobs.finished(config).id, fixing.Trying(prompt="Seja breve."))
+    assert (plan.config.keep_passages, plan.config.max_prompt_chars) == ([kept], 900)
+    assert f"The new prompt lacks a kept passage: {kept.strip()}" in plan.warnings
+
+
 def test_no_fix_is_written_from_a_holdout_or_without_a_prompt(arena):
     Path("new.txt").write_text("Seja breve.")
     config = {"customStages": hidden.scenarios(24, 1), "basePrompt": hidden.book()["prompt"]}
@@ -234,16 +243,16 @@ def test_conversations_are_read_whole_with_their_broken_criteria(arena, provider
 
 
 def test_a_stop_keeps_what_was_read(arena, provider):
-    id = recorded({"a": "n" * 60})
-    provider.set(credit_calls=4)
+    id = recorded({"a": "n" * 40})
+    provider.set(credit_calls=3)
     stopped = explain(arena, id)
     assert stopped.code
     provider.set(credit_calls=None)
     stopped = arena(f"runs failures {id} --json")
     assert 0 < stopped.data["unexplained"]["unread"]["count"] < len(counted(stopped.data))
     data = explain(arena, id).data
-    assert (data["causes"][0]["count"], data["unexplained"]) == (60, {})
-    assert provider.stats()["calls"] == 1 + 60 / 10
+    assert (data["causes"][0]["count"], data["unexplained"]) == (40, {})
+    assert provider.stats()["calls"] == 1 + 40 / 10
 
 
 def test_the_suggested_budget_fits_a_dear_model_s_largest_call():

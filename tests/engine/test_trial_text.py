@@ -3,6 +3,8 @@ import pytest
 from arena_core.domain.criteria import Criterion
 from arena_core.domain.scenario import Scenario
 from arena_core.engine.trial_text import Case
+from arena_core.privacy.known import Known
+from arena_core.privacy.masking import mask
 from arena_core.store.trials import GradedTrial
 
 
@@ -27,3 +29,14 @@ def test_no_cut_leaves_a_part_of_an_identifier(value):
     case = Case(Scenario(question="Quem?"), trial(f"Use {value} ok " * 60), "nao")
     for most in range(200, 290):
         assert not any(map(str.isdigit, case.written(most).replace(value, "")))
+
+
+def test_no_cut_leaves_a_part_of_a_personal_cell():
+    address = "Av. Brigadeiro Xavantes, 77. Apto 5"
+    context = "Nada aqui. " * 30 + f"Mora na {address}. " + "Outra coisa. " * 30
+    scenario = Scenario(question="Brigadeiro?", product_context=context)
+    case = Case(scenario, trial(f"É em {address}, ok " * 12), "nao", cells={"endereço": address})
+    for most in range(200, 300, 7):
+        sent = mask(case.written(most), "salt", Known([("PERSONAL", address)]))[0]
+        assert "[PERSONAL_" in sent
+        assert not any(part in sent for part in ("Xavantes", "77.", "Apto"))

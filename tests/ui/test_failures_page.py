@@ -5,7 +5,7 @@ from tests.ui.reading import tab, words
 
 
 def test_one_click_explains_and_an_example_opens(open_page):
-    cases = hidden.scenarios(6, 0)
+    cases = hidden.scenarios(4, 0)
     world = {"customStages": cases, "basePrompt": hidden.book()["prompt"]}
     id = finished(config(competitorModelIds=["demo/m50"], **world)).id
     app = tab(open_page("run", id=id), "Why it fails")

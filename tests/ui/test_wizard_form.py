@@ -151,3 +151,14 @@ def test_one_import_takes_config_files_packs_and_lists():
 def test_a_bad_import_names_its_fault():
     with pytest.raises(InvalidInput, match="theme"):
         files.load(Form(), b'{"format": "arena-config@1", "mode": "compare"}', "a.json")
+
+
+def test_a_fix_keeps_its_mark_while_any_scenario_that_it_was_written_from_is_left():
+    fix = {"modelId": "demo/m50", "systemPrompt": "Seja breve.", "fitted": True}
+    field = {"competitorModelIds": None, "competitorConfigs": [{"modelId": "demo/m50"}, fix]}
+    tested = config(customStages=[SCENARIO], **field)
+    form = Form.recalled(Form.of(tested).model_dump_json())
+    fresh = config(customStages=[{"question": "Abre no sábado?"}]).given
+    for scenarios, fitted in ((fresh, None), ([*fresh, *tested.given], True)):
+        form.scenarios = scenarios
+        assert form.config().competitor_configs[1].fitted is fitted

@@ -48,7 +48,8 @@ def ask(experiment: Experiment, model: str, labels: Sequence[Label]) -> Ask:
 
 def _case(experiment: Experiment, label: Label) -> str:
     trial, note = label.trial, masking.cut(label.note, _NOTE_CHARS)
-    case = Case(material.in_use(experiment, label.scenario), trial, label.verdict)
+    scenario = material.in_use(experiment, label.scenario)
+    case = Case(scenario, trial, label.verdict, cells=label.scenario.vars)
     heading = experiment.wording.line("judge_erred" if label.differs else "judge_agreed")
     reason = masking.cut(trial.explanation or "", _NOTE_CHARS) if label.differs else ""
     return join(

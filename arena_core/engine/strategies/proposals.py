@@ -110,12 +110,11 @@ def _causes(run: Run, results: Results, champion_id: str, number: int) -> list[l
     ]
     random.Random(number).shuffle(failed)
     failed.sort(key=lambda pair: not any(one.veto for one in broken[pair[0].scenario]))
-    return by_cause(
-        [
-            Case(run.scenarios.in_use(one.scenario), one, verdict, broken[one.scenario])
-            for one, verdict in failed[:_MOST_GROUPED]
-        ]
-    )
+    cases = []
+    for one, verdict in failed[:_MOST_GROUPED]:
+        at, cells = one.scenario, run.scenarios.known[one.scenario].vars
+        cases.append(Case(run.scenarios.in_use(at), one, verdict, broken[at], cells))
+    return by_cause(cases)
 
 
 def _shown(causes: list[list[Case]], turn: int) -> list[list[Case]]:

@@ -10,7 +10,8 @@ from arena_core.i18n import N_, _
 
 _MODELS = ("competitorModelIds", "competitorConfigs")
 _TRAINING = ("goal", "iterations", "minGain", "holdoutRatio", "patience", "feedbackDriven")
-_REWRITES = ("techniqueIds", "keepPassages", "maxPromptChars")
+_OF_FIXES = ("keepPassages", "maxPromptChars")  # they bind the draft of a fix too
+_REWRITES = ("techniqueIds", *_OF_FIXES)
 _REWRITER = ("optimizerModelId", "reasoning.rewriter")
 _PROMPTS = ("contestantModelId", "promptOptimization", "manualVariants", *_REWRITES, *_REWRITER)
 
@@ -37,7 +38,9 @@ def trim(
     default is named only if it is in `stated`.
     """
     notices, dropped = [], list[str]()
-    for settings, why in _unused(config):
+    tests_prompts = any(one.system_prompt for one in config.competitor_configs or ())
+    for unused, why in _unused(config):
+        settings = [one for one in unused if not (tests_prompts and one in _OF_FIXES)]
         found = [one for one in settings if one in stated or _is_set(config, one)]
         if found := [one for one in found if one not in dropped]:
             spelled = ", ".join((names or {}).get(one, one) for one in found)
