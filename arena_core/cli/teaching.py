@@ -10,7 +10,7 @@ from arena_core.cli import output, parsing
 from arena_core.cli.budget import spending
 from arena_core.cli.output import options
 from arena_core.domain.text import excerpt
-from arena_core.i18n import _, money
+from arena_core.i18n import _
 
 if TYPE_CHECKING:
     from arena_core.services.teaching import Taught
@@ -115,13 +115,9 @@ def teach(
 
 
 def _show(taught: "Taught") -> None:
-    if text := taught.changes.get("guidance"):
-        output.say(_("Guidance"), bold=True)
-        output.say(f"{text}\n")
-    output.say("\n".join(taught.sentences))
-    output.note(_("Cost: {usd}", usd=money(taught.cost_usd)))
+    output.say(repr(taught))
     if taught.recommended:
-        command = f"arena labels keep {taught.run_id[:8]} NAME"
+        command = f"arena labels keep {taught.run_id[:8]} NAME --lesson {taught.job.id[:8]}"
         output.note(_("To save it in a standard: {command}", command=command))
 
 

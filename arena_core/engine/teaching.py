@@ -17,13 +17,15 @@ from arena_core.engine.graders import graders
 from arena_core.engine.graders.criteria_judge import CRITERION_TOKENS
 from arena_core.engine.labels import Label, Sides
 from arena_core.engine.ledger import Reader
-from arena_core.engine.prices import VERDICT_TOKENS, Bill, Prices
+from arena_core.engine.prices import VERDICT_TOKENS, Bill, Prices, spread
 from arena_core.engine.reuse import Reuse
 from arena_core.engine.sweep import sweep
 from arena_core.gateway.gateway import Gateway
 from arena_core.scoring.decision import too_many_missing
 from arena_core.scoring.teaching import Regraded
 from arena_core.store.choices import Key
+
+_FINDS_A_RULE = spread(0, 1, 1)  # or there is nothing to try
 
 
 @dataclass(frozen=True)
@@ -154,7 +156,7 @@ async def price(lesson: Lesson, gateway: Gateway) -> tuple[Bill, list[Ask]]:
 
     async def rehearse(ask: Ask, read: Reader | None = None) -> Reply:
         if (reply := await reuse.rehearse(ask, read)).failure:
-            bill.add(prices.call(ask, writes))
+            bill.add(prices.call(ask, writes), _FINDS_A_RULE if drafts else 1)
             longest[ask.model] = max(ask, longest.get(ask.model, ask), key=lambda it: len(it.text))
         return reply
 

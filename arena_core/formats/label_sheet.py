@@ -66,6 +66,7 @@ class Filled(NamedTuple):
     answer: str
     verdict: Verdict
     note: str
+    beside_judge: bool  # the sheet also has the judge's verdict, so it was not labelled blind
 
 
 def write(rows: Sequence[Blank]) -> bytes:
@@ -128,9 +129,13 @@ def read(data: bytes) -> list[Filled]:
     return filled
 
 
-def _columns(row: Row) -> list[tuple[str, int]]:
+def _named(row: Row) -> list[tuple[str, int]]:
     named = ((_COLUMNS.get(plain_words(name[:100])), at) for at, name in row.cells.items())
-    found = [(column, at) for column, at in named if column]
+    return [(column, at) for column, at in named if column]
+
+
+def _columns(row: Row) -> list[tuple[str, int]]:
+    found = _named(row)
     by_judge = any(column in ("own", "exported") for column, _at in found)
     unread = ("exported", "verdict" if by_judge else "")
     return [("verdict" if one == "own" else one, at) for one, at in found if one not in unread]
@@ -148,6 +153,7 @@ def _table(header: Row, rows: Iterable[Row]) -> Iterator[Filled]:
             names = {"first": header.cells[first], "second": header.cells[at]}
             said = _('"{first}" and "{second}" mean the same. Keep one of them.', **names)
             raise problem(header.line, said)
+    beside_judge = dict(_named(header)).keys() >= {"own", "verdict"}
     for row in rows:
         if row.width and max(row.filled) > max(header.filled):
             said = _("More cells than the header. Put text that holds the separator in quotes.")
@@ -158,7 +164,9 @@ def _table(header: Row, rows: Iterable[Row]) -> Iterator[Filled]:
         if cells["verdict"]:
             code, question, answer = (cells.get(one, "") for one in ("code", "question", "answer"))
             verdict = _verdict(row.line, cells["verdict"])
-            yield Filled(row.line, code, question, answer, verdict, cells.get("note", ""))
+            yield Filled(
+                row.line, code, question, answer, verdict, cells.get("note", ""), beside_judge
+            )
         elif cells.get("note"):
             raise problem(row.line, _("It has a note and no verdict. Give one, or clear the note."))
         elif row.width and len(row.filled) > 1 and row.width < columns["verdict"]:

@@ -15,7 +15,7 @@ _HEADLINES: dict[Outcome, str] = {
 }
 
 
-def of_measure(found: Measure) -> list[str]:
+def of_measure(found: Measure, simulated: bool) -> list[str]:
     """The headline first."""
     low, high = (number(end, 0) for end in found.interval or (-100, 100))
     said = [
@@ -49,6 +49,8 @@ def of_measure(found: Measure) -> list[str]:
             found.more_scenarios,
         )
         said.append(more)
+    if simulated:
+        said.append(_("This judge is simulated: the result says nothing of real models."))
     return said
 
 

@@ -112,8 +112,7 @@ class Replacing:
         if one.worst_case_pp is None:
             return likely_size(self.margin, candidates) - one.n
         if one.outcome != "safe" and _may_be_cheaper(one):
-            room = (one.worst_case_pp + self.margin, math.inf)
-            return scenarios_to_settle(Gap(one.n, one.mean_diff_pp + self.margin, room, None))
+            return scenarios_to_be_safe(one.n, one.mean_diff_pp, one.worst_case_pp, self.margin)
         lead = gap(self.grid[one.id], self.grid[self.current])
         return scenarios_to_settle(lead)
 
@@ -129,6 +128,11 @@ def _clearly_positive(values: Sequence[float]) -> bool:
 
 def _may_be_cheaper(one: Candidate) -> bool:
     return one.cheaper or one.saving_per_thousand_usd is None
+
+
+def scenarios_to_be_safe(n: int, mean: float, worst: float, margin: float) -> int | None:
+    """How many more would probably bring the worst case within the margin."""
+    return scenarios_to_settle(Gap(n, mean + margin, (worst + margin, math.inf), None))
 
 
 def smallest_size(margin: float, candidates: int) -> int:

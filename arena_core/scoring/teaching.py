@@ -10,7 +10,7 @@ from arena_core.domain.verdict import Verdict
 from arena_core.scoring.bootstrap import ALPHA, differences, gap, mean_points, p_value, worst_case
 from arena_core.scoring.calibration import agreement
 from arena_core.scoring.decision import scenarios_to_settle
-from arena_core.scoring.replacement import smallest_size
+from arena_core.scoring.replacement import scenarios_to_be_safe
 
 FEWEST_SCENARIOS = 10  # with a label that measures
 MARGIN = 10.0  # points of agreement that a cheaper judge may lose, at worst
@@ -77,8 +77,8 @@ def measure(rows: Sequence[Regraded], try_number: int = 1, other_judge: bool = F
     more = None
     if outcome == "unproven":
         more = scenarios_to_settle(gain)
-        if saves and gain.mean >= 0:
-            more = max(0, smallest_size(MARGIN, round(ALPHA / alpha)) - gain.n) or more
+        if saves and worst is not None:
+            more = scenarios_to_be_safe(gain.n, gain.mean, worst, MARGIN)
     return Measure(
         outcome=outcome,
         try_number=try_number,

@@ -12,7 +12,6 @@ from arena_core.engine.authors.causes import Analyst
 from arena_core.engine.explaining import PAIRS, Inquiry, drawn
 from arena_core.errors import Conflict, InvalidInput
 from arena_core.formats.config import RunConfig
-from arena_core.gateway.catalogue import is_demo
 from arena_core.i18n import _, language
 from arena_core.scoring.failures import graded
 from arena_core.services import errands, failures, jobs, runs
@@ -60,8 +59,6 @@ def usual_model(found: Diagnosis, config: RunConfig) -> str | None:
 def model_for(found: Diagnosis, config: RunConfig, named: str | None) -> str:
     if not (model := named or usual_model(found, config)):
         raise InvalidInput.at({"model": _("is required, as this run has no judge")})
-    if is_demo(model) and not found.report.job.simulated:
-        raise InvalidInput(_("Demo models are simulated and cannot be mixed with real ones."))
     return model
 
 

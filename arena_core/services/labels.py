@@ -8,6 +8,7 @@ from sqlmodel import Session
 
 from arena_core.domain.base import Name
 from arena_core.domain.call import digest
+from arena_core.domain.gradebook import TrialKey
 from arena_core.domain.scenario import Scenario
 from arena_core.domain.text import join_accents, plain_words
 from arena_core.domain.transcript import said_before
@@ -180,11 +181,26 @@ def _as_typed(text: str) -> str:
     return " ".join(join_accents(text).casefold().split()).removeprefix("'")
 
 
+def _earlier(
+    db: Session,
+    same: tuple[review.TrialId, ...],
+    row: Filled,
+    blind: bool,
+    standing: dict[TrialKey, review.ReviewRow],
+) -> review.ReviewRow | None:
+    """What the row repeats or would change. An export that comes back repeats every label."""
+    if not blind and (stands := standing.get(same[0].key)) and stands.verdict == row.verdict:
+        return stands
+    return next(filter(None, (review.given(db, trial, blind=blind) for trial in same)), None)
+
+
 def import_sheet(id: str, data: bytes, blind: bool = False) -> Imported:
     """All of it or, if a row is unclear, none. A row with a code comes from the blind sheet. Any
     other is an override, unless the person says that it is `blind`: drawn at random, and labelled
     without seeing the judge's verdict."""
     rows = label_sheet.read(data)
+    if blind and any(row.beside_judge and not row.code for row in rows):
+        raise InvalidInput(_("The sheet shows the judge's verdicts, so its labels are not blind."))
     with reading() as db:
         id = jobs.get(db, id, "run").id
         finder = _Finder(_answers(db, id, reviews.graded(db, id, carried=True)))
@@ -206,8 +222,7 @@ def import_sheet(id: str, data: bytes, blind: bool = False) -> Imported:
         standing = reviews.standing(db, id)
         for same, row in matched.items():
             is_blind = blind or bool(row.code)
-            given = (review.given(db, trial, blind=is_blind) for trial in same)
-            if not (earlier := next(filter(None, given), None)):
+            if not (earlier := _earlier(db, same, row, is_blind, standing)):
                 review.add(db, same[0], row.verdict, row.note, blind=is_blind)
                 added.append(is_blind)
                 # Or whoever gave the same answer would score otherwise. Only the first measures.

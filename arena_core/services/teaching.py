@@ -10,6 +10,7 @@ from pydantic import Field, PositiveFloat
 from arena_core.domain.base import Model, Name, Text
 from arena_core.domain.limits import MAX_JUDGES
 from arena_core.domain.standard import JudgedRules
+from arena_core.domain.text import printable
 from arena_core.engine import runner
 from arena_core.engine import teaching as engine
 from arena_core.engine.authors import guidance
@@ -19,7 +20,7 @@ from arena_core.engine.teaching import TRIED, Lesson, Tried
 from arena_core.errors import Conflict, InvalidInput, NotFound
 from arena_core.formats import teaching as sentences
 from arena_core.formats.config import RunConfig, unread
-from arena_core.i18n import _
+from arena_core.i18n import _, money
 from arena_core.scoring.teaching import FEWEST_SCENARIOS, Measure, measure
 from arena_core.services import errands, jobs, labels, regrading, runs, standards
 from arena_core.services.jobs import Job
@@ -63,7 +64,7 @@ class Offer:
         return errands.start(self.run, cleared, work, KIND, typed=typed, scenarios=scenarios)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Taught:
     """A lesson as it stands."""
 
@@ -72,7 +73,7 @@ class Taught:
     cost_usd: float
     tried: Tried | None  # None until it has its guidance
     measure: Measure | None
-    trouble: str | None  # why it stopped
+    trouble: str | None  # why it stopped, or has answers with no verdict
 
     @property
     def recommended(self) -> bool:
@@ -86,10 +87,13 @@ class Taught:
 
     @property
     def sentences(self) -> list[str]:
-        if self.job.status != "finished":
-            return [self.trouble] if self.trouble else []
+        """The headline first."""
+        found = self._finding() if self.job.status == "finished" else []
+        return [*found, *filter(None, [self.trouble])]
+
+    def _finding(self) -> list[str]:
         if self.measure:
-            return sentences.of_measure(self.measure)
+            return sentences.of_measure(self.measure, self.job.simulated)
         if self.tried and not self.tried.changed:
             return [_("The draft found no general rule. Say why on more disagreements.")]
         return [_("This guidance has not been tried, so it is not recommended yet.")]
@@ -107,6 +111,12 @@ class Taught:
             "totalCostUsd": self.cost_usd,
             "simulated": self.job.simulated,
         }
+
+    def __repr__(self) -> str:
+        said = [*self.sentences, _("Cost: {usd}", usd=money(self.cost_usd))]
+        if self.tried and self.tried.guidance:
+            said = [_("Guidance"), self.tried.guidance, "", *said]
+        return printable("\n".join(said))
 
 
 def offer_sent(id: str, sent: object, key: str | None = None) -> Offer:
@@ -192,7 +202,7 @@ def of_run(id: str) -> list[Taught]:
                 # The very same verdicts again are no new chance of a fluke.
                 number = tries.setdefault(tried, len(tries) + 1)
                 found = measure(tried.rows, number, tried.other_judge)
-            trouble = None if job.status in ("running", "finished") else jobs.why_stopped(job)
+            trouble = None if job.status == "running" else jobs.why_stopped(job)
             lessons.append(Taught(job, run_id, costs.billed(db, job), tried, found, trouble))
     return lessons[::-1]
 

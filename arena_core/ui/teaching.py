@@ -176,7 +176,9 @@ def _keep(job: Job, taught: Taught) -> None:
     with st.form(f"keep {taught.job.id}", border=False):
         row = st.container(horizontal=True, vertical_alignment="bottom")
         usual = teaching.usual_standard(job.id) or ""
-        name = row.text_input(_("Standard"), usual, width=260, key=f"standard {taught.job.id}")
+        name = row.text_input(
+            _("Name of the standard"), usual, width=260, key=f"standard {taught.job.id}"
+        )
         save = row.form_submit_button(_("Save in the standard"), type="primary", key="keep lesson")
         replace = row.checkbox(_("Replace one of the same name"))
         if save:

@@ -31,5 +31,8 @@ def test_a_cheaper_judge_is_held_to_the_worst_case():
     assert (few.outcome, few.saving_per_thousand_usd) == ("unproven", 500)
     enough = AGREED + AGREED[: few.more_scenarios]
     assert measure(rows(enough, now=0.5), other_judge=True).outcome == "cheaper"
+    erratic = AGREED + [MENDED, BROKEN] * 4
+    more = measure(rows(erratic, now=0.5), other_judge=True).more_scenarios
+    assert measure(rows((erratic * 20)[: 32 + more], 0.5), other_judge=True).outcome == "cheaper"
     assert measure(rows(enough, now=1), other_judge=True).outcome == "unproven"
     assert measure(rows(enough, now=0.5)).outcome == "unproven"  # shorter guidance must be better

@@ -86,6 +86,7 @@ def test_too_few_labels_buy_a_draft_and_no_verdict():
     with pytest.raises(Conflict, match=r"10 held-out scenarios, and there are \d"):
         taught(job, guidance=RULE)
     lesson = taught(job)
+    assert repr(lesson).startswith(f"Guidance\n{RULE}\n\nThis guidance has not been tried")
     assert (lesson.tried.guidance, lesson.measure) == (RULE, None)
     with pytest.raises(Conflict, match="recommended"):
         teaching.save(lesson, "SAC")
@@ -120,6 +121,11 @@ def test_the_blind_sheet_comes_back(language):
     assert [one.blind for one in given] == ["resolve", "parcial", "nao"]
     assert all(one.note == one.scenario.question for one in given)
     assert labels.import_sheet(job.id, filled.getvalue()).labels == 0
+
+    exported = exports.export(job.id, "xlsx").data
+    assert labels.import_sheet(job.id, exported) == labels.Imported(0, 0, [])
+    with pytest.raises(InvalidInput):  # it shows the judge's verdicts
+        labels.import_sheet(job.id, exported, blind=True)
 
 
 def test_a_sheet_as_people_type_it_and_rows_that_are_unclear():

@@ -18,7 +18,7 @@ def test_a_note_is_kept_and_guidance_is_tried_and_saved(open_page):
     for label in ("Try it on the labels", "Save in the standard"):
         tab(app, "Check the judge")
         next(one for one in app.button if one.label == label).click()
-        for name in (one for one in app.text_input if one.label == "Standard"):
+        for name in (one for one in app.text_input if one.label == "Name of the standard"):
             name.set_value("SAC")
         tab(app, "Check the judge")
         jobs.wait(teaching.get(job.id).job.id)

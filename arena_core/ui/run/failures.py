@@ -1,21 +1,19 @@
 """Why a contestant fails: its causes, what the leader does instead, and what everyone fails."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 import streamlit as st
 
 from arena_core.domain.causes import REMEDY_LABEL, UNEXPLAINED_LABEL
 from arena_core.domain.gradebook import TrialKey
 from arena_core.domain.text import excerpt
-from arena_core.errors import Conflict
 from arena_core.formats import diagnosis_sentences as said
-from arena_core.i18n import _, money, ngettext, number
+from arena_core.i18n import _, ngettext, number
 from arena_core.scoring.failures import failed_by_all
-from arena_core.services import answers, explaining, failures, fixing, jobs, models, runs, watching
+from arena_core.services import answers, explaining, failures, fixing, models, runs
 from arena_core.services.failures import Diagnosis
 from arena_core.services.results import RunReport
-from arena_core.ui import browser, pickers
+from arena_core.ui import browser, pickers, side_job
 from arena_core.ui.checkout import checkout
 from arena_core.ui.drafts import Draft
 from arena_core.ui.guard import guarded
@@ -39,7 +37,7 @@ def show(report: RunReport) -> None:
     if found.stale:
         st.warning(said.stale(), icon=":material/history:")
     if found.attempt and found.running:
-        _progress(found.attempt.id)
+        side_job.progress(found.attempt.id)
     else:
         with guarded():
             _offer(found)
@@ -81,19 +79,6 @@ def _offer(found: Diagnosis) -> None:
         if cleared := checkout(offer.plan, Draft(f"explain_{run.id}", {}), label, "explain"):
             offer.start(cleared)
             st.rerun()
-
-
-@st.fragment(run_every=1)
-@guarded()
-def _progress(id: str) -> None:
-    if (job := jobs.get(id)).status != "running":
-        st.rerun()
-    now = watching.progress(job)
-    counts = {"done": number(now.done), "total": number(now.total), "cost": money(now.spent_usd)}
-    st.progress(now.done / max(now.total, 1), plain(_("{done} of {total} read · {cost}", **counts)))
-    if st.button(_("Cancel"), icon=":material/stop_circle:", key="stop explaining"):
-        with suppress(Conflict):  # it ended meanwhile
-            jobs.cancel(id)
 
 
 def _causes(found: Diagnosis) -> None:
