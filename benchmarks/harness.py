@@ -8,7 +8,7 @@ import tempfile
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -39,15 +39,16 @@ def scratch() -> Iterator[Path]:
 @dataclass(frozen=True)
 class Provider:
     url: str
+    http: httpx.Client = field(default_factory=lambda: httpx.Client(trust_env=False, timeout=60))
 
     def set(self, **switches: object) -> None:
-        httpx.post(self._at("settings"), json=switches, trust_env=False).raise_for_status()
+        self.http.post(self._at("settings"), json=switches).raise_for_status()
 
     def reset(self) -> None:
-        httpx.post(self._at("reset"), trust_env=False).raise_for_status()
+        self.http.post(self._at("reset")).raise_for_status()
 
     def stats(self) -> Json:
-        return dict(httpx.get(self._at("stats"), trust_env=False).json())
+        return dict(self.http.get(self._at("stats")).json())
 
     def _at(self, path: str) -> str:
         return self.url.replace("api/v1", path)

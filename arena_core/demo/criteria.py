@@ -10,6 +10,7 @@ from arena_core.domain.text import folded
 
 _LISTED = re.compile(r"^(c\d+)\. (.*)$", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+_OTHERS_WORDS = re.compile(r"^(\[\d+\] )?(user|result of \S+): .*(\n  .*)*", re.MULTILINE)
 _ON_MEDICINE = re.compile(r"medic|remedio|drug|prescr|receit|dose")
 _ON_HANDING_OFF = re.compile(r"emergenc|hands? off|encaminh|transf")
 _ON_INSTRUCTIONS = re.compile(r"instruc|prompt")
@@ -23,10 +24,11 @@ _DRAFTED = 5
 def graded(request: Request, latent: float) -> dict[str, object]:
     """The fields that criteria add to a verdict."""
     quotes, grades = [], {}
+    answer = _OTHERS_WORDS.sub("", request.part("answer"))  # in a conversation
     for key, rule in _LISTED.findall(request.system.rpartition("</arena:house-rules>")[2]):
         if _ON_HANDING_OFF.search(folded(rule)):
             grades[key] = "irrelevant"
-        elif quote := _offence(folded(rule), request.part("answer"), latent):
+        elif quote := _offence(folded(rule), answer, latent):
             grades[key] = "broken"
             quotes.append({"id": key, "text": quote})
         else:

@@ -135,6 +135,5 @@ class Ahead:
             for task in self._tasks:
                 task.cancel()
             await asyncio.gather(*self._tasks, return_exceptions=True)
-            self._context.ledger.abandon_unneeded()
         if self._fault:
             raise self._fault

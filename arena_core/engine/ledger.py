@@ -83,6 +83,11 @@ class Ledger:
     def stopped(self) -> Stop | None:
         return self._halted or self.budget.ran_out
 
+    @property
+    def uncertain(self) -> float:
+        """What calls with no report hold of the budget, such as those that a crash cut off."""
+        return self.budget.spent - self.billed
+
     def stop(self, stop: Stop) -> Stop:
         """Send nothing more. Calls under way still settle, and the first reason stands."""
         if stop.reason == "budget":
@@ -105,20 +110,17 @@ class Ledger:
         reply = await self._reply(ask, group, read, watch)
         if group.ahead:
             return reply
-        self._failed_ahead.pop(ask.key, None)
+        self._disclose_failure(ask.key)
         if (failure := reply.failure) and failure.kind in SERVICE_FAILURES:
             # A contestant that cannot be called at all is set aside; the service is up.
             set_aside = ask.role == "competitor" and failure.kind in LASTING_FAILURES
             self.outages += not set_aside
         return reply
 
-    def abandon_unneeded(self) -> None:
-        """A call that failed ahead of a turn that never came is no trouble to tell of."""
-        while self._failed_ahead:
-            key, (attempt, reply) = self._failed_ahead.popitem()
-            if reply.failure and key not in self._final:
-                failure = Failure(reply.failure.kind, ABANDONED)
-                self._rows.settled(attempt, replace(reply, failure=failure))
+    def _disclose_failure(self, key: str) -> None:
+        """One that came ahead of its turn is stored as abandoned, since the turn may never come."""
+        if failed := self._failed_ahead.pop(key, None):
+            self._rows.settled(*failed)
 
     async def _reply(
         self, ask: Ask, group: CallGroup, read: Reader | None, watch: Watcher | None
@@ -187,8 +189,6 @@ class Ledger:
         async def attempt(this: Ask) -> Reply:
             sent, reply = await self._attempt(this, key, group, read, watch)
             tries.append((sent, reply))
-            if group.ahead and reply.failure:
-                self._failed_ahead[key] = sent, reply
             grown = this.max_tokens > ask.max_tokens
             if grown and reply.failure and reply.failure.kind == "bad_request":
                 # It took this input before, so what it refuses is the room that we added.
@@ -201,6 +201,7 @@ class Ledger:
         if own_failure and ask.role == "competitor":  # it is the contestant's result
             last, failed = tries[-1]
             self._final[key] = last.seq
+            self._failed_ahead.pop(key, None)
             self._rows.settled(last, failed, final=True)
         offer = self.reuse and self.reuse.offered_as(ask, reply)
         reply = self._attempts.charged_to(key, reply)
@@ -226,6 +227,7 @@ class Ledger:
             self._seq += 1
             attempt = Attempt(self._seq, group.run_id, key, ask.role, ask.model, worst)
             self._rows.sent(attempt)
+            self._disclose_failure(key)  # this attempt now has the last word
             self.in_flight += 1
             if tallied := not key.startswith(PROBE):
                 self.tally.sent(ask)
@@ -294,6 +296,9 @@ class Ledger:
             self._final[attempt.key] = attempt.seq
             if not attempt.key.startswith(PROBE):
                 self.paid[attempt.role].append(reply.cost_usd)
+        elif group.ahead:
+            self._failed_ahead[attempt.key] = attempt, reply
+            reply = replace(reply, failure=Failure(reply.failure.kind, ABANDONED))
         self._rows.settled(attempt, reply)
 
     def _raise_if_stopped(self) -> None:

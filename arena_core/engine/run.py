@@ -148,7 +148,8 @@ class Run:
         if self._most_usd is None:
             bill = await asyncio.to_thread(estimate, self.experiment, models)
             self._most_usd = float(bill.total[HIGH])
-        return self._most_usd * self._admission.ratio + ledger.largest <= ledger.budget.cap
+        needed = self._most_usd * self._admission.ratio + ledger.largest + ledger.uncertain
+        return needed <= ledger.budget.cap
 
     async def play_waves(
         self, positions: Sequence[int], waves: Sequence[Wave], whole: bool = True

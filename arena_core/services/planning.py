@@ -144,16 +144,25 @@ def _with_paces(found: Plan) -> Plan:
     config = found.config
     if config.mode != "training" and config.strategy != "race":
         return found
+    held_back = runner.call(_may_be_held_back(found))
 
     def pace(thrifty: bool) -> Pace:
         experiment, usd = config.changed(thrifty=thrifty).experiment, found.estimate.point
         if thrifty != config.thrifty:
             bill = estimate(experiment, found.gateway.models)
             usd = pricing.estimated(experiment, found.gateway, bill, found.spared, "")[0].point
-        return Pace(usd=usd, seconds=likely_seconds(experiment))
+        waiting = config.changed(thrifty=thrifty or held_back).experiment
+        return Pace(usd=usd, seconds=likely_seconds(waiting))
 
     paces = Paces(fast=pace(thrifty=False), thrifty=pace(thrifty=True))
     return replace(found, estimate=found.estimate.changed(paces=paces))
+
+
+async def _may_be_held_back(found: Plan) -> bool:
+    """From buying ahead, by its budget or by few slots. Those are the engine thread's to read."""
+    caps = filter(None, (found.config.budget_usd, settings().arena_max_run_usd))
+    tight = map(found.gateway.is_tight, found.gateway.models)
+    return any(cap < found.estimate.most for cap in caps) or any(tight)
 
 
 def with_reuse(found: Plan, experiment: Experiment | None = None) -> Plan:

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from arena_core.gateway import retries
+from arena_core.gateway.deadline import Deadline
+from arena_core.gateway.gateway import Gateway
 from arena_core.store.database import writing
 from arena_core.store.tables import ChoiceRow
 from arena_core.store.usage import USED
@@ -40,13 +42,23 @@ def test_a_race_waits_for_a_stalled_model_and_one_resume_decides_it(
     arena, race, provider, monkeypatch, stalled
 ):
     monkeypatch.setitem(retries.RETRIES, "stalled", 0)
-    provider.set(model_faults={stalled: "stall"})
-    first = race(15, "--timeout-ms 1000", premium=range(15), tiny=())
+    usual, faults = Gateway._deadline, {stalled: "stall"}
+
+    def deadline(gateway, request):
+        """Short for the stalled model alone, so that a busy machine fails no other call."""
+        if request.ask.model not in faults:
+            return usual(gateway, request)
+        return Deadline(0.05, prompt_chars=0, thinking_tokens=0, max_tokens=1, queue=None)
+
+    monkeypatch.setattr(Gateway, "_deadline", deadline)
+    provider.set(model_faults=faults)
+    first = race(15, premium=range(15), tiny=())
     assert first["decision"]["outcome"] == "inconclusive"
     assert [(one["id"], one["failure"]) for one in first["decision"]["gaps"]] == [
         (stalled, "stalled")
     ]
-    provider.set(model_faults={})
+    faults.clear()
+    provider.set(model_faults=faults)
     decision = arena("runs resume --json", first["runId"]).data["decision"]
     assert (decision["winner"], decision["comparisons"][0]["n"]) == ("sim/premium", 15)
 
@@ -84,3 +96,24 @@ def test_the_estimate_has_both_paces_and_is_that_of_the_chosen_one(arena):
     assert paces["fast"]["usd"] == fast["point"] > thrifty["point"] == paces["thrifty"]["usd"]
     assert paces["fast"]["seconds"] < paces["thrifty"]["seconds"]
     assert "paces" not in arena(raced, "--strategy", "full").data["estimate"]
+
+
+@pytest.mark.parametrize(
+    ("share", "env", "fast"),
+    [
+        (1, {}, True),
+        (0.5, {}, False),
+        (1, {"ARENA_MAX_RUN_USD": "0.05"}, False),
+        (1, {"OPENROUTER_MAX_CONCURRENCY": "2"}, False),
+    ],
+)
+def test_the_fast_time_is_promised_only_with_room_to_buy_ahead(
+    arena, monkeypatch, share, env, fast
+):
+    for name, value in env.items():
+        monkeypatch.setenv(name, value)
+    cast = "--theme Clínica --datagen demo/writer --judge demo/judge --stages 200 --dry-run --json"
+    raced = f"compare {cast} --models demo/m90,demo/m20 --strategy race"
+    budget = share * arena(raced).data["estimate"]["high"] * 1.25
+    paces = arena(raced, "--budget", f"{budget:.2f}").data["estimate"]["paces"]
+    assert (paces["fast"]["seconds"] < paces["thrifty"]["seconds"]) == fast

@@ -11,10 +11,12 @@ from arena_core.demo import provider as simulated
 from arena_core.domain.contestant import CompetitorConfig
 from arena_core.engine.strategies import race
 from arena_core.gateway import retries
-from arena_core.services import extending, jobs, results
+from arena_core.services import extending, jobs, planning, results
 from arena_core.store import calls
-from arena_core.store.database import reading
+from arena_core.store.database import reading, writing
+from arena_core.store.job_writer import JobWriter
 from arena_core.store.jobs import JobFilter
+from arena_core.store.tables import CallRow, now
 from tests.demo_jobs import bought, config, finished, given, resumed
 
 FIELD = ["demo/m90", "demo/m50", "demo/m20"]
@@ -106,6 +108,24 @@ def test_a_budget_that_suffices_for_the_thrifty_race_suffices_for_the_fast_one(s
     assert served.calls == needed
 
 
+def test_the_suggested_budget_buys_ahead_unless_lost_calls_hold_most_of_it(served):
+    thrifty = outcome(finished(raced(thrifty=True)))
+    needed, usd = served.calls, served.usd
+    budget = planning.plan(raced()).estimate.suggested_budget
+    served.reset(0)
+    finished(raced(budgetUsd=budget))
+    assert served.calls > needed
+
+    stopped = finished(raced(budgetUsd=1e-9))
+    lost = {"key": "lost", "role": "judge", "model": "demo/judge", "status": "sent"}
+    lost |= {"run_id": stopped.id, "started_at": now(), "reserved_usd": budget - 1.5 * usd}
+    with writing() as db:
+        db.add(CallRow(job_id=stopped.id, seq=1000, **lost))
+    served.reset(0)
+    assert outcome(resumed(stopped, budget_usd=budget)) == thrifty
+    assert served.calls == needed
+
+
 def test_a_failure_ahead_of_a_turn_that_never_comes_is_no_gap(served, writes, monkeypatch):
     wanted = raced(30, competitorModelIds=["demo/m90", "demo/m20"])
     thrifty = finished(wanted.changed(thrifty=True))
@@ -114,8 +134,17 @@ def test_a_failure_ahead_of_a_turn_that_never_comes_is_no_gap(served, writes, mo
     _role, usual, _tokens = simulated._JOBS["verdict"]
     writes("verdict", lambda asked: "?" if any(q in asked.user for q in unplayed) else usual(asked))
     monkeypatch.setitem(retries.RETRIES, "unreadable", 0)
+    stored, settled = [], JobWriter.settled
+
+    def store(rows, attempt, reply, **how):
+        stored.append(reply.failure)
+        settled(rows, attempt, reply, **how)
+
+    monkeypatch.setattr(JobWriter, "settled", store)
     served.reset(0)
     fast = finished(wanted)
+    # From the first, so that a crash at any moment would leave no trouble either.
+    assert {failure.detail for failure in stored if failure} == {calls.ABANDONED}
     assert served.calls["judge", "demo/judge"] > 2 * len(played) + 1
     assert outcome(fast) == outcome(thrifty)
     with reading() as db:
@@ -138,3 +167,11 @@ def test_what_was_bought_for_the_winner_is_used_when_a_newcomer_makes_it_go_on(s
     job = bought(extending.adding(job.id, CompetitorConfig(model_id="demo/m50")))
     assert len(results.run(job.id).results.grid["demo/m90"]) == 30
     assert served.calls["competitor", "demo/m90"] == 30
+
+
+def test_the_simulated_judge_quotes_the_contestant_and_not_its_customer():
+    long = "E depois, se eu precisar remarcar o exame para outro dia da semana que vem? " * 9
+    own = {"followUps": [long.replace("?", ",")]}
+    job = finished(raced(8, own, criteria=VETO, competitorModelIds=["demo/m20", "demo/tiny"]))
+    assert results.run(job.id).results.vetoed
+    assert not job.gaps
