@@ -64,7 +64,9 @@ class CompetitorConfig(Model):
     system_prompt: Filled | None = None  # in place of the base prompt
     temperature: float | None = Field(default=None, ge=0, le=2)
     reasoning_level: Level | None = None
-    fitted: bool | None = None  # to these scenarios, so it cannot win on them
+    # The marks of the scenarios that its prompt was written from, or true for the run's own. It
+    # cannot win a run that has any of them.
+    fitted: bool | list[str] | None = None
 
     @property
     def id(self) -> str:

@@ -91,6 +91,11 @@ class Scenario(Model):
         return digest(*asked, self.model_dump(include={"history", "follow_ups", "user", "tools"}))
 
     @property
+    def mark(self) -> str:
+        """Its fingerprint, short enough to list thousands."""
+        return self.fingerprint[:12]
+
+    @property
     def identity(self) -> str:
         """The same only for a scenario given twice: asked the same, and graded the same."""
         return digest(self.fingerprint, sorted(self.checks or ()), self.rubric, self.reference)

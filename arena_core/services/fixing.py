@@ -154,38 +154,54 @@ def plan_test(id: str, wanted: Trying, key: str | None = None) -> Plan:
     """A new run of a contestant against itself with another prompt, for the preflight and
     `runs.start`. With no prompt, that of a run which tested a fix, again on fresh scenarios."""
     report = watching.report(failures.run_named(id))
+    config, scenarios, results = runs.config_of(report.job.id), _played(report), report.results
     if wanted.prompt:
-        pair = _with_its_fix(report, wanted.contestant, wanted.prompt)
-    elif wanted.set and report.results.fitted:
-        pair = [
-            one for one in report.results.contestants.values() if one.id in report.results.field
-        ]
+        first = field.chosen(results, wanted.contestant)
+        _require_change(report.job, first, wanted.prompt)
+        own = _entry(config, first, scenarios)
+        pair = [own, _with_fix(own, wanted.prompt, scenarios)]
+        notices = _lost_passages(config, first.system_prompt or "", wanted.prompt)
+    elif wanted.set and results.fitted:
+        tested = [one for one in results.contestants.values() if one.id in results.field]
+        first, pair, notices = tested[0], [_entry(config, one, scenarios) for one in tested], []
     else:
         raise InvalidInput(_("Give the new prompt or, for a run that tested a fix, a saved set."))
-    scenarios, notices = _played(report), list[str]()
     if wanted.set:
-        scenarios, notices = _fresh(wanted.set, scenarios)
-        pair = [one.changed(fitted=None) for one in pair]
-    config = _between(runs.config_of(report.job.id), pair, scenarios)
-    notices += _lost_passages(config, pair) if wanted.prompt else []
+        seen = {one.mark for one in scenarios}.union(*map(_marks, pair))
+        scenarios, left_out = _fresh(wanted.set, seen)
+        notices += left_out
+    config = _between(config, first, pair, scenarios)
     name = _("{name}, on fresh scenarios") if wanted.set else _("{name}, with a fix")
     config = config.changed(name=name.format(name=report.job.name[:_NAME_CHARS]))
     plan = planning.plan(config, key, notices).allowing(wanted.budget_usd)
     return plan if wanted.set else replace(plan, warnings=[*plan.warnings, sentences.fitted()])
 
 
-def _with_its_fix(report: RunReport, name: str | None, prompt: str) -> list[Contestant]:
-    contestant = field.chosen(report.results, name)
-    if squeezed(prompt) == squeezed(_require_prompt(report.job, contestant)):
+def _require_change(run: Job, contestant: Contestant, prompt: str) -> None:
+    if squeezed(prompt) == squeezed(_require_prompt(run, contestant)):
         raise InvalidInput.at({"prompt": _("is the same as the one that was tested")})
-    label = _("{name} (with a fix)", name=contestant.label[:_NAME_CHARS])
-    fixed = contestant.changed(label=label, system_prompt=prompt, fitted=True)
-    return [contestant, fixed]
 
 
-def _lost_passages(config: RunConfig, pair: list[Contestant]) -> list[str]:
+def _entry(config: RunConfig, one: Contestant, played: list[Scenario]) -> CompetitorConfig:
+    """As it answered, with the scenarios that its prompt was written from, if any."""
+    fitted = next((own.fitted for own in config.competitor_configs or () if own.id == one.id), None)
+    entry = CompetitorConfig.parse(one.model_dump(include=set(CompetitorConfig.model_fields)))
+    return entry.changed(fitted=[each.mark for each in played] if fitted is True else fitted)
+
+
+def _marks(entry: CompetitorConfig) -> list[str]:
+    return entry.fitted if isinstance(entry.fitted, list) else []
+
+
+def _with_fix(entry: CompetitorConfig, prompt: str, played: list[Scenario]) -> CompetitorConfig:
+    """A fix of a fix was written from the scenarios of both."""
+    label = _("{name} (with a fix)", name=entry.name[:_NAME_CHARS])
+    fitted = sorted({*_marks(entry), *(one.mark for one in played)})
+    return entry.changed(label=label, system_prompt=prompt, fitted=fitted)
+
+
+def _lost_passages(config: RunConfig, before: str, after: str) -> list[str]:
     """A draft that loses one is refused. A person may mean to, so they are only told."""
-    before, after = (one.system_prompt or "" for one in pair)
     return [
         _("The new prompt lacks a kept passage: {text}", text=excerpt(passage, _PASSAGE_CHARS))
         for passage in config.keep_passages or ()
@@ -199,10 +215,10 @@ def _played(report: RunReport) -> list[Scenario]:
     return [written[one.position] for one in report.results.distinct]
 
 
-def _fresh(set_name: str, seen: list[Scenario]) -> tuple[list[Scenario], list[str]]:
+def _fresh(set_name: str, seen: set[str]) -> tuple[list[Scenario], list[str]]:
     """The set without what the fix was written from, and a notice of that."""
-    given, known = scenario_sets.get(set_name).scenarios, {one.fingerprint for one in seen}
-    if not (fresh := [one for one in given if one.fingerprint not in known]):
+    given = scenario_sets.get(set_name).scenarios
+    if not (fresh := [one for one in given if one.mark not in seen]):
         raise InvalidInput.at({"set": _("has only scenarios that this run already had")})
     notice = ngettext(
         "{n} scenario of the set is left out, since this run already had it.",
@@ -212,15 +228,16 @@ def _fresh(set_name: str, seen: list[Scenario]) -> tuple[list[Scenario], list[st
     return fresh, [notice] if len(fresh) < len(given) else []
 
 
-def _between(config: RunConfig, field: list[Contestant], scenarios: list[Scenario]) -> RunConfig:
+def _between(
+    config: RunConfig, first: Contestant, pair: list[CompetitorConfig], scenarios: list[Scenario]
+) -> RunConfig:
     """Each as it answered, under the config's standard and limits."""
-    own = set(CompetitorConfig.model_fields)
     unrecorded = [one.changed(answers=None) for one in scenarios]
-    return baselines.alone(config, field[0], unrecorded).changed(
+    return baselines.alone(config, first, unrecorded).changed(
         competitor_model_ids=None,
-        competitor_configs=[CompetitorConfig.parse(one.model_dump(include=own)) for one in field],
+        competitor_configs=pair,
         base_prompt=None,
-        repeats=field[0].tries,
+        repeats=first.tries,
         keep_passages=config.keep_passages,
         max_prompt_chars=config.max_prompt_chars,
     )

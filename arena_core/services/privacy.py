@@ -80,7 +80,10 @@ def guarded(policy: Policy, texts: Iterable[Written], variables: Iterable[Cell] 
 
 def texts_of(config: RunConfig) -> Iterator[Written]:
     """All that the user wrote, so that a new field cannot be forgotten here."""
-    yield from _strings(config.model_dump(exclude={"custom_stages", "scenario_seed", "tools"}))
+    written = config.model_dump(exclude={"custom_stages", "scenario_seed", "tools"})
+    for entry in written["competitor_configs"] or ():
+        del entry["fitted"]  # hashes, and one of thousands would look like a phone number
+    yield from _strings(written)
     yield from config.tools or ()
     yield from config.given
 

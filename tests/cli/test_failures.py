@@ -9,8 +9,18 @@ import openpyxl
 import pytest
 
 from arena_core.demo import explaining, hidden
+from arena_core.errors import InvalidInput
 from arena_core.services import explaining as explanations
-from arena_core.services import exports, failures, fixing, jobs, preflight, review, scenario_sets
+from arena_core.services import (
+    exports,
+    failures,
+    fixing,
+    jobs,
+    preflight,
+    review,
+    runs,
+    scenario_sets,
+)
 from arena_core.store.trials import TrialId
 from tests import demo_jobs
 
@@ -213,6 +223,11 @@ def test_a_fix_can_win_only_on_fresh_scenarios(arena):
     assert fresh["decision"]["winner"] == decision["leader"]
     assert fresh["decision"]["comparisons"][0]["n"] == 20
     assert "is not proof" not in " ".join(fresh["notes"])
+    back = runs.config_of(fresh["runId"]).changed(custom_stages=[*new[1:], seen[0]])
+    assert [one.fitted for one in back.experiment.contestants] == [None, True]
+    of_the_fix = fixing.Trying(contestant=decision["leader"], prompt="Seja breve.", set="Mixed")
+    with pytest.raises(InvalidInput, match="already had"):
+        fixing.plan_test(fresh["runId"], of_the_fix)
 
 
 def test_kept_passages_hold_for_a_fix_of_a_fix():

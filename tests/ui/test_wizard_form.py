@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from arena_core.domain.scenario import Scenario
 from arena_core.errors import InvalidInput
 from arena_core.formats.config import RunConfig, usage
 from arena_core.formats.config_file import example, parse_config, to_config_file
@@ -154,11 +155,15 @@ def test_a_bad_import_names_its_fault():
 
 
 def test_a_fix_keeps_its_mark_while_any_scenario_that_it_was_written_from_is_left():
-    fix = {"modelId": "demo/m50", "systemPrompt": "Seja breve.", "fitted": True}
+    fix = {
+        "modelId": "demo/m50",
+        "systemPrompt": "Seja breve.",
+        "fitted": [Scenario(**SCENARIO).mark],
+    }
     field = {"competitorModelIds": None, "competitorConfigs": [{"modelId": "demo/m50"}, fix]}
     tested = config(customStages=[SCENARIO], **field)
     form = Form.recalled(Form.of(tested).model_dump_json())
     fresh = config(customStages=[{"question": "Abre no sábado?"}]).given
     for scenarios, fitted in ((fresh, None), ([*fresh, *tested.given], True)):
         form.scenarios = scenarios
-        assert form.config().competitor_configs[1].fitted is fitted
+        assert form.config().experiment.contestants[1].fitted is fitted

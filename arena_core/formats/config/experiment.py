@@ -117,6 +117,8 @@ def _models(config: ConfigFields) -> list[Contestant]:
     field = [contestant(id, id, id) for id in config.competitor_model_ids or ()]
     for entry in config.competitor_configs or ():
         own = entry.model_dump(exclude={"model_id", "label"}, exclude_none=True)
+        if isinstance(entry.fitted, list):
+            own["fitted"] = not {*entry.fitted}.isdisjoint(one.mark for one in config.given) or None
         if not field:
             own["is_original"] = True
         field.append(contestant(entry.id, entry.name, entry.model_id).changed(**own))

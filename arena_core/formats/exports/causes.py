@@ -10,7 +10,7 @@ from arena_core.formats import training_sentences
 from arena_core.formats.diagnosis import Diagnosis
 from arena_core.formats.exports.material import Material, Run
 from arena_core.formats.exports.tables import Kind, Table
-from arena_core.i18n import _
+from arena_core.i18n import _, number
 from arena_core.scoring.failures import failed_by_all
 
 _SCENARIOS_NAMED = 2
@@ -35,7 +35,7 @@ def sections(material: Material) -> list[dict[str, Any]]:
 def _table(material: Material, run: Run, found: Diagnosis) -> Table:
     def counted(keys: list[TrialKey]) -> tuple[int, float, str]:
         first = list(dict.fromkeys(at for at, _id, _repeat in keys))[:_SCENARIOS_NAMED]
-        examples = (f"{at + 1}. {_question(run, at)}" for at in first)
+        examples = (f"{_('Scenario {n}', n=number(at + 1))}: {_question(run, at)}" for at in first)
         return len(keys), len(keys) / len(found.failed), "\n".join(examples)
 
     columns: list[tuple[str, Kind]] = [

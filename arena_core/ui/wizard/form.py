@@ -25,11 +25,6 @@ QUESTION, ASSISTANT, SCENARIOS, JUDGING, REVIEW = range(5)
 _THEME_CHARS = 300  # of the prompt, where it stands for the theme
 
 
-def _mark(scenario: Scenario) -> str:
-    """Short, since the browser stores one for each scenario."""
-    return scenario.fingerprint[:12]
-
-
 class Form(Lineup):
     step: int = Field(default=QUESTION, ge=QUESTION, le=REVIEW)
     name: str = ""
@@ -37,7 +32,6 @@ class Form(Lineup):
     checks_only: bool = False
     set_id: str | None = None  # the saved set that the scenarios are
     set_seen: str = ""  # when it had last changed
-    fitted_to: list[str] = Field(default=[])  # the scenarios that a fix in it was written from
     edited: bool = False  # since it was filled in or run
     scenarios: list[Scenario] = Field(default=[], exclude=True)
     picking: bool = Field(default=False, exclude=True)  # they come from the picker on screen
@@ -64,8 +58,6 @@ class Form(Lineup):
         )
         if config.mode == "compare":
             form._take_apart(questions.asked_by(config))
-        if any(one.fitted for one in config.competitor_configs or ()):
-            form.fitted_to = [_mark(one) for one in config.given]
         if config.cheaper_model:
             form.values["goal"], form.new_model = config.aim, config.cheaper_model
         return form
@@ -87,10 +79,7 @@ class Form(Lineup):
         foreign = {*usage.FOREIGN[self.mode], *["repeats"] * (self.mode == "training")}
         values = {name: value for name, value in self.values.items() if name not in foreign}
         if self.mode == "compare":
-            rows = self.lineup()
-            if self._on_fresh_scenarios:
-                rows = [{name: row[name] for name in row if name != "fitted"} for row in rows]
-            values |= questions.as_fields(rows)
+            values |= questions.as_fields(rows := self.lineup())
             if self.question in ABOUT_TODAY:
                 values["current"] = rows[0].get("label", self.model)
         if self.cheaper_goal:
@@ -111,12 +100,6 @@ class Form(Lineup):
         if self.checks_only:
             values["judgeModelIds"] = []
         return usage.trim(RunConfig.parse(values))[0]  # the steps hide what is not used
-
-    @property
-    def _on_fresh_scenarios(self) -> bool:
-        """None is left of those that a fix was written from, so here it can win."""
-        given = () if self.source == "generated" else self.scenarios
-        return bool(self.fitted_to) and set(self.fitted_to).isdisjoint(map(_mark, given))
 
     def use_prompt(self, prompt: Prompt) -> None:
         self.replace_example_theme(": ".join(filter(None, (prompt.name, prompt.description))))
