@@ -132,6 +132,6 @@ def _examples(found: Diagnosis, name: str, positions: Sequence[int]) -> None:
                 args=({_OPEN: where, place: None if at == opened else at},),
             )
     if len(positions) > _EXAMPLES and opened is None:
-        st.caption(_("Open one to go through all {n}.", n=number(len(positions))))
+        st.caption(_("Open one to go through all {n} scenarios.", n=number(len(positions))))
     if opened in positions:
         scenario.show_chosen(report, positions, found.contestant.id)
