@@ -62,7 +62,7 @@ class Offer:
 
 
 def possible(job: Job) -> bool:
-    return job.kind == "run" and job.changeable
+    return job.kind == "run" and job.changeable and job.status != "running"
 
 
 def offer(id: str, changes: Changes, key: str | None = None, notices: Iterable[str] = ()) -> Offer:

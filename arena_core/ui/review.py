@@ -121,6 +121,12 @@ def _label(job_id: str, trial: review.TrialId, verdict: Verdict) -> None:
     st.session_state[_LAST_LABEL + job_id] = trial, verdict
 
 
+@guarded()
+def _take_back(job_id: str, trial: review.TrialId) -> None:
+    st.session_state.pop(_LAST_LABEL + job_id, None)  # a sheet may label that answer next
+    review.undo_label(trial)
+
+
 def _undo(job: Job) -> None:
     trial, verdict = st.session_state.get(_LAST_LABEL + job.id, (None, None))
     if trial and review.can_undo(trial):
@@ -129,8 +135,8 @@ def _undo(job: Job) -> None:
             icon=":material/undo:",
             type="tertiary",
             key="undo label",
-            on_click=guarded()(review.undo_label),
-            args=(trial,),
+            on_click=_take_back,
+            args=(job.id, trial),
         )
 
 

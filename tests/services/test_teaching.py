@@ -1,4 +1,5 @@
 import json
+import threading
 from dataclasses import replace
 from io import BytesIO
 
@@ -9,8 +10,10 @@ from sqlalchemy import text
 from arena_core.engine.labels import Sides
 from arena_core.errors import Conflict, InvalidInput
 from arena_core.i18n import set_language
-from arena_core.services import exports, jobs, labels, preflight, review, teaching
+from arena_core.services import exports, jobs, labels, preflight, regrading, review, teaching
+from arena_core.services.regrading import Changes
 from arena_core.store.database import reading, writing
+from tests.demo_jobs import config, started
 from tests.labelled import BOT, RULE, labelled, recorded, trial
 
 CPF = "529.982.247-25"
@@ -159,3 +162,16 @@ def test_a_sheet_as_people_type_it_and_rows_that_are_unclear():
     assert imported.notices == ["Line 5: No answer that the judge graded matches; left out."]
     (one,) = labels.of_run(job.id)
     assert (one.trial.scenario, one.verdict, one.note, one.blind) == (1, "nao", "É ríspido", None)
+
+
+def test_a_running_run_is_neither_taught_nor_graded_again(provider, writes):
+    go_on = threading.Event()
+    writes("answer", lambda _request: str(go_on.wait(60)))
+    job = started(config(prefix="sim", stages=1), provider.key)
+    try:
+        for offer, wanted in ((teaching.offer, teaching.Wanted()), (regrading.offer, Changes())):
+            with pytest.raises(Conflict, match="is running"):
+                offer(job.id, wanted, provider.key)
+    finally:
+        go_on.set()
+        jobs.wait(job.id)
