@@ -67,8 +67,9 @@ def test_every_whole_config_is_in_the_one_format_and_has_no_idle_key():
         ("overview", "# Your first run"),
         ("quickstart.pt-BR", "# Sua primeira execução"),
         ("config.md", "# Config files"),
+        ("../guides/9-cost.md", "# What will it cost?"),
         ("performance", "# Performance"),
     ],
 )
-def test_a_released_topic_opens_in_whichever_folder_it_is(topic, title):
+def test_a_released_topic_or_a_link_opens_its_page(topic, title):
     assert manual.read(topic).startswith(title)

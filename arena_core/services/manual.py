@@ -20,10 +20,14 @@ _FOLDERS = ("guides", "guias", "reference", ".")
 _CHARS_PER_TOKEN = 4
 
 
+def _topic(name: str) -> str:
+    """A file's name, or a link to it, without the number that orders the guides."""
+    return name.rpartition("/")[2].removesuffix(".md").lstrip("0123456789-")
+
+
 def _pages() -> dict[str, Path]:
-    """By topic, which is a file's name without the number that orders the guides."""
     return {
-        file.stem.lstrip("0123456789-"): file
+        _topic(file.name): file
         for folder in _FOLDERS
         for file in sorted((ROOT / "docs" / folder).glob("*.md"))
     }
@@ -31,7 +35,7 @@ def _pages() -> dict[str, Path]:
 
 def read(topic: str) -> str:
     pages = {name.lower(): file for name, file in _pages().items()}
-    wanted = topic.lower().removesuffix(".md")
+    wanted = _topic(topic.lower())
     if not (file := pages.get(ALIASES.get(wanted, wanted))):
         topics = ", ".join(_pages())
         raise NotFound(_("There is no page {topic}. Try: {topics}.", topic=topic, topics=topics))
