@@ -103,6 +103,17 @@ def outcome(id: str) -> Json:
     }
 
 
+def compared(wanted: Json, found: Json, misled: bool) -> str:
+    """A race that was `misled` by failed answers may have gone further. What it bought counts."""
+    if not (differing := [name for name in wanted if wanted[name] != found[name]]):
+        return "same"
+    kept = all(wanted[name].items() <= found[name].items() for name in ("verdicts", "prices"))
+    if misled and kept and "status" not in differing:
+        same = wanted["decision"][:2] == found["decision"][:2]
+        return "more trials and " + ("the same winner" if same else "another decision")
+    return "DIFFERS in " + " + ".join(differing)
+
+
 @dataclass
 class Ordeal:
     """One job, through the command line."""
@@ -210,7 +221,6 @@ def check(served: Provider, folder: Path, seed: int) -> Json:
     unusable = sql(f"SELECT count(*) {rows} AND status = 'failed' AND cost_usd > 0", ordeal.id)
     if saved_twice or books["repeated"] > needed["repeated"] + unreported + unusable:
         ordeal.broken.add("bought again")
-    wanted, found = outcome(calm), outcome(ordeal.id)
     return {
         "Seed": seed,
         "Features": ", ".join(name for name in has if name != "extension" or added),
@@ -219,13 +229,13 @@ def check(served: Provider, folder: Path, seed: int) -> Json:
         "Served again": books["repeated"] - needed["repeated"],
         "Unreported": unreported,
         "Bill": "equal" if abs(books["cost_usd"] - ours.total_usd) < SLACK else "within uncertain",
-        "Differs in": ", ".join(name for name in wanted if wanted[name] != found[name]),
+        "Result": compared(outcome(calm), outcome(ordeal.id), "failed answers" in ordeal.met),
         "Broken": ", ".join(sorted(ordeal.broken)),
     }
 
 
 def totals(rows: list[Json]) -> Iterator[Json]:
-    for column in ("Features", "Mishaps", "Bill", "Differs in", "Broken"):
+    for column in ("Features", "Mishaps", "Bill", "Result", "Broken"):
         counts = Counter(name for row in rows for name in row[column].split(", ") if name)
         yield {"Of": column, "Counts": ", ".join(f"{name} {n}" for name, n in counts.items())}
     for column in ("Served", "Served again", "Unreported"):

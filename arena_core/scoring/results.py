@@ -321,11 +321,11 @@ class Results:
 
     @property
     def choice(self) -> str | None:
-        """The contestant that the headline speaks for."""
+        """The contestant that the headline speaks for. It has a score."""
         found = self.decision.replacement
         if not found or not self.decision.leader:
             return self.decision.leader
-        return found.recommended or found.current
+        return found.recommended or (found.current if found.current in self.scores else None)
 
     @property
     def best_without_veto(self) -> str | None:

@@ -117,3 +117,13 @@ def test_the_fast_time_is_promised_only_with_room_to_buy_ahead(
     budget = share * arena(raced).data["estimate"]["high"] * 1.25
     paces = arena(raced, "--budget", f"{budget:.2f}").data["estimate"]["paces"]
     assert (paces["fast"]["seconds"] < paces["thrifty"]["seconds"]) == fast
+
+
+def test_a_run_whose_current_contestant_has_no_verdict_ends_and_can_be_read(
+    arena, race, provider, monkeypatch
+):
+    monkeypatch.setitem(retries.RETRIES, "service", 0)
+    provider.set(model_faults={"sim/tiny": "down"})
+    ran = race(6, "--current sim/tiny", premium=range(6), tiny=())
+    assert (ran["status"], ran["decision"]["outcome"]) == ("finished", "inconclusive")
+    assert "Inconclusive" in arena("runs show", ran["runId"]).out
