@@ -6,7 +6,7 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -106,9 +106,11 @@ def promptfoo(work: Job) -> Timing:
     return promptfoo_on(config, work.folder, work.concurrency)
 
 
-def promptfoo_on(config: Json, folder: Path, concurrency: int | None) -> Timing:
+def promptfoo_on(
+    config: Json, folder: Path, concurrency: int | None, within: Sequence[str] = ()
+) -> Timing:
     (folder / "promptfoo.json").write_text(json.dumps(config))
-    command = [PROMPTFOO, "eval", "-c", "promptfoo.json", "--no-cache", "--no-table"]
+    command = [*within, PROMPTFOO, "eval", "-c", "promptfoo.json", "--no-cache", "--no-table"]
     env = {f"PROMPTFOO_DISABLE_{what}": "1" for what in ("TELEMETRY", "UPDATE", "SHARING")}
     env["PROMPTFOO_CONFIG_DIR"] = str(folder / "promptfoo")
     return timed(command + ["-j", concurrency] * bool(concurrency), env, folder)

@@ -1,0 +1,1 @@
+"""Judges' errors on cases whose verdict is known, on a real model."""
