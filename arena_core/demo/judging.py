@@ -10,13 +10,18 @@ from arena_core.domain.verdict import VALUE, Verdict
 
 T = TypeVar("T")
 
+_GIST_CHARS = 45
+
 
 def verdict(request: Request) -> str:
     answer = request.part("answer")
     explained = _explained(request, answer, _grade(request, answer))
     graded = criteria.graded(request, _latent(request, answer))
     turn = {"turn": last} if (last := talking.last_turn(answer)) else {}
-    return json.dumps({**graded, **explained, **turn}, ensure_ascii=False)
+    truth = request.part("reference") or request.part("context")
+    gists = {"answer_says": answer[:_GIST_CHARS], "reference_says": truth[:_GIST_CHARS]}
+    stated = {name: text for name, text in gists.items() if name in request.system}
+    return json.dumps({**stated, **graded, **explained, **turn}, ensure_ascii=False)
 
 
 def listwise(request: Request) -> str:

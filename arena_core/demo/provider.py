@@ -47,7 +47,7 @@ _JOBS: dict[str, tuple[Role, Callable[[Request], str], int]] = {
     "reference": ("gabarito", writing.reference, 250),
     "answer": ("competitor", writing.answer, 250),
     "customer": ("customer", talking.customer, 40),
-    "verdict": ("judge", judging.verdict, 50),
+    "verdict": ("judge", judging.verdict, 80),
     "listwise": ("judge", judging.listwise, 50),  # for each answer
     "duel": ("duel", judging.duel, 50),
     "rewrite": ("rewriter", writing.rewrite, 250),

@@ -7,8 +7,12 @@ from functools import cache
 from string import ascii_uppercase
 from typing import Any
 
+from pydantic import Field
+
 from arena_core.domain.base import Model
+from arena_core.domain.language import NAMES
 from arena_core.domain.limits import MAX_CONTESTANTS
+from arena_core.i18n import Language, language
 from arena_core.resources import DATA
 
 Schema = dict[str, Any]
@@ -16,6 +20,7 @@ Schema = dict[str, Any]
 TEXT: Schema = {"type": "string"}
 LETTERS = (*ascii_uppercase, *(f"A{letter}" for letter in ascii_uppercase))[:MAX_CONTESTANTS]
 
+_KEY = re.compile(r'"(\w+)":')
 _OUR_TAG = re.compile(r"<(?=[\s/]*arena\s*:)", re.IGNORECASE)
 
 
@@ -24,12 +29,17 @@ class Wording(Model):
     shared: dict[str, str]
     lines: dict[str, str]
     steering: dict[str, list[str]]
+    closing: dict[str, str] = Field(default_factory=dict)
 
     def instructions(self, name: str) -> str:
-        text = self.system[name]
-        for part, shared in self.shared.items():
-            text = text.replace(f"{{{part}}}", shared)
-        return text
+        return self._filled(self.system[name])
+
+    def reply_fields(self, name: str) -> list[str]:
+        """The keys of the JSON that those instructions end by asking for."""
+        return _KEY.findall(self.system[name].splitlines()[-1])
+
+    def close(self, *names: str) -> str:
+        return self._filled(" ".join(self.closing[name] for name in names if name in self.closing))
 
     def line(self, name: str, /, **values: object) -> str:
         return self.lines[name].format(**values)
@@ -39,13 +49,28 @@ class Wording(Model):
         return options[index % len(options)]
 
     def over(self, newer: "Wording") -> "Wording":
-        """This wording, completed with the entries that it lacks."""
-        return Wording(**{part: getattr(newer, part) | entries for part, entries in self})
+        """This wording, completed with the entries that it lacks. The closing stays as it is,
+        since another would change requests that this wording already makes."""
+        parts = {part: getattr(newer, part) | entries for part, entries in self}
+        return Wording(**parts | {"closing": self.closing})
+
+    def _filled(self, text: str) -> str:
+        for part, shared in self.shared.items():
+            text = text.replace(f"{{{part}}}", shared)
+        return text
+
+
+def current_wording() -> Wording:
+    return _wording_for(language())
 
 
 @cache
-def current_wording() -> Wording:
-    return Wording.parse(tomllib.loads((DATA / "instructions.toml").read_text("utf-8")))
+def _wording_for(reader: Language) -> Wording:
+    """English is also what someone who chose no language gets, so it is not imposed."""
+    parts = tomllib.loads((DATA / "instructions.toml").read_text("utf-8"))
+    if reader != "en":
+        parts["shared"]["language"] = NAMES[reader]
+    return Wording.parse(parts)
 
 
 def join(*parts: str | None) -> str:
@@ -55,6 +80,11 @@ def join(*parts: str | None) -> str:
 def fence(name: str, text: str | None) -> str:
     """Mark text as data. Our own tags are escaped inside it, so it cannot close or forge one."""
     return f"<arena:{name}>\n{_OUR_TAG.sub('&lt;', text)}\n</arena:{name}>" if text else ""
+
+
+def fenced(name: str, material: str) -> str:
+    """The text that `fence` marked with that name."""
+    return material.partition(f"<arena:{name}>")[2].partition(f"</arena:{name}>")[0]
 
 
 def one_of(*options: str) -> Schema:

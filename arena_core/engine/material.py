@@ -73,8 +73,8 @@ def judge_ask(
     max_tokens: int = 512,
     also: str = "",
 ) -> Ask:
-    """The schema's title names the instructions. The answers go last, so that providers can cache
-    what comes before. `also` ends the instructions."""
+    """The schema's title names the instructions. The case goes first, so that providers can cache
+    it. `also` ends the instructions."""
     wording, guidance = experiment.wording, experiment.standard.guidance
     names_turn = scenario.is_conversation and schema["title"] == "verdict"
     if names_turn:
@@ -87,19 +87,32 @@ def judge_ask(
         also,
         wording.line("turn") if names_turn else None,
     )
-    fenced = (fence(name, text or " ") for name, text in answers.items())
+    fenced = [fence(name, text or " ") for name, text in answers.items()]
+    reference = fence("reference", scenario.reference)
+    closing = _closing(experiment, scenario) if schema["title"] == "verdict" else ""
+    # A judge that reads the answer last tends to take it for the truth.
+    shown = [*fenced, reference, closing] if closing else [reference, *fenced]
     return Ask(
         role,
         judge,
-        opening(
-            instructions,
-            join(case(scenario), fence("reference", scenario.reference), *fenced),
-        ),
+        opening(instructions, join(case(scenario), *shown)),
         max_tokens=max_tokens,
         temperature=0,
         level=experiment.standard.level,
         schema=schema,
     )
+
+
+def _closing(experiment: Experiment, scenario: Scenario) -> str:
+    standard = experiment.standard
+    comparable = scenario.reference and not scenario.is_conversation
+    applies = {
+        "compare": comparable,
+        "assess": not comparable,
+        "rules": scenario.rubric or standard.house_rules or standard.guidance or standard.criteria,
+        "explain": True,
+    }
+    return experiment.wording.close(*filter(applies.get, applies))
 
 
 def unwritten_tokens(experiment: Experiment, scenario: Scenario, answers: int) -> Range:

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -7,9 +8,12 @@ from hypothesis import strategies as st
 from arena_core.domain.contestant import Contestant
 from arena_core.domain.scenario import Scenario
 from arena_core.domain.techniques import techniques
+from arena_core.domain.wording import Wording, current_wording
 from arena_core.engine.authors.rewriter import Brief
+from arena_core.engine.graders.judge import Judge
 from arena_core.formats.config import RunConfig
 from arena_core.formats.config.fields import DEFAULT_TECHNIQUES
+from arena_core.i18n import set_language
 from arena_core.store.choices import Rejection
 from tests import asking as asks
 
@@ -89,14 +93,40 @@ def test_values_are_filled_in_literally():
 
 def test_judges_see_the_case_then_the_answer_and_nothing_of_the_contestant():
     for ask in judging():
-        places = [
-            ask.messages[-1].content.index(text)
-            for text in ("costs", "Ana", "How", "Gives", "in all")
-        ]
+        places = [ask.messages[-1].content.index(text) for text in ("costs", "Ana", "How", "Gives")]
         assert max(places) < ask.messages[-1].content.index("It is 280.")
         assert ask.temperature == 0
     for ask in [*judging(), asks.reference(CONFIG, CASE)]:
-        assert not re.search(r"acme|motto|\{(grading|evidence)\}", ask.text)
+        assert not re.search(r"acme|motto|\{(grading|evidence|language)\}", ask.text)
+
+
+def test_a_judge_reads_the_reference_last_and_states_both_sides_before_its_verdict():
+    ask = asks.verdict(CONFIG, "acme/judge", CASE, "It is 280.")
+    *_, answer, reference, closing = ask.messages[-1].content.split("\n\n")
+    assert "It is 280." in answer and "in all" in reference
+    assert "same as the reference" in closing and "rubric" in closing
+    assert ask.schema["required"] == ["answer_says", "reference_says", "explanation", "verdict"]
+
+
+def test_a_wording_from_before_the_closing_keeps_its_request():
+    verdict = 'Grade it.\nReply with JSON only: {"explanation": "why", "verdict": "…"}'
+    frozen = Wording(system={"verdict": verdict}, shared={}, lines={}, steering={})
+    experiment = replace(CONFIG.experiment, wording=frozen.over(current_wording()))
+    ask = Judge(experiment).ask("acme/judge", CASE, "It is 280.")
+    assert ask.messages[-1].content.endswith("It is 280.\n</arena:answer>")
+    assert ask.schema["required"] == ["explanation", "verdict"]
+
+
+def test_reasons_are_asked_for_in_portuguese_of_those_who_use_the_app_in_it():
+    assert not any("Portuguese" in ask.text for ask in judging())
+    set_language("pt")
+    config = RunConfig.parse(CONFIG.wire())
+    for ask in (
+        asks.verdict(config, "acme/judge", CASE, "a"),
+        asks.listwise(config, "acme/judge", CASE, ["a", "b"]),
+        asks.duel(config, CASE, "a", "b"),
+    ):
+        assert "in Brazilian Portuguese" in ask.text
 
 
 def test_a_judge_needs_no_reference():

@@ -13,7 +13,7 @@ from arena_core.domain.transcript import Transcript
 from arena_core.domain.wording import TEXT, join, list_of, object_of, one_of
 from arena_core.engine import dialogue, material, replies
 from arena_core.engine.context import Caller
-from arena_core.engine.graders.judge import VERDICT_FIELDS
+from arena_core.engine.graders.judge import VERDICT_FIELDS, reasoning_fields
 from arena_core.engine.prices import VERDICT_TOKENS, Bill, Prices, spread
 
 CRITERION_TOKENS = spread(5, 8, 25)
@@ -35,14 +35,14 @@ class CriteriaJudge:
     second_look: bool = False
 
     def ask(self, scenario: Scenario, answer: str) -> Ask:
-        wording, fields, also = self.experiment.wording, VERDICT_FIELDS, ""
+        wording, also = self.experiment.wording, ""
+        fields = reasoning_fields(wording)
         if self.criteria:
             # Keys stand for names: a schema is not masked, and some vendors refuse accents in it.
             keyed = dict(zip(replies.criterion_keys(self.criteria), self.criteria, strict=True))
             quotes = list_of(object_of({"id": one_of(*keyed), "text": TEXT}))
             grades = object_of(dict.fromkeys(keyed, one_of(*replies.CRITERION_GRADES)))
-            # The reason comes first, so that the grades follow from it.
-            fields = {"explanation": TEXT, "criteria": grades, "quotes": quotes} | VERDICT_FIELDS
+            fields |= {"criteria": grades, "quotes": quotes}
             listed = (f"{key}. {' '.join((one.rule or '').split())}" for key, one in keyed.items())
             also = wording.line("criteria", criteria="\n".join(listed))
         ask = material.judge_ask(
@@ -50,7 +50,7 @@ class CriteriaJudge:
             self.judge,
             scenario,
             {"answer": answer},
-            object_of(fields, title="verdict"),
+            object_of(fields | VERDICT_FIELDS, title="verdict"),
             also=join(also, wording.line("second_look") if self.second_look else None),
         )
         room = ask.max_tokens + _ROOM_EACH * len(self.criteria)

@@ -9,13 +9,18 @@ from arena_core.domain.grade import Grade, Opinion
 from arena_core.domain.scenario import Scenario
 from arena_core.domain.transcript import Transcript
 from arena_core.domain.verdict import VALUE
-from arena_core.domain.wording import TEXT, object_of, one_of
+from arena_core.domain.wording import TEXT, Schema, Wording, object_of, one_of
 from arena_core.engine import material, replies
 from arena_core.engine.context import Caller, together
 from arena_core.engine.graders.base import Findings, Grader
 from arena_core.engine.prices import VERDICT_TOKENS, Bill, Prices
 
 VERDICT_FIELDS = {"explanation": TEXT, "verdict": one_of(*VALUE)}
+
+
+def reasoning_fields(wording: Wording) -> dict[str, Schema]:
+    """What a judge writes before its verdict, so that the verdict follows from it."""
+    return {name: TEXT for name in wording.reply_fields("verdict") if name != "verdict"}
 
 
 class Judge(Grader):
@@ -25,7 +30,8 @@ class Judge(Grader):
         return bool(self.standard.judges)
 
     def ask(self, judge: str, scenario: Scenario, answer: str) -> Ask:
-        schema = object_of(VERDICT_FIELDS, title="verdict")
+        fields = reasoning_fields(self.experiment.wording) | VERDICT_FIELDS
+        schema = object_of(fields, title="verdict")
         return material.judge_ask(self.experiment, judge, scenario, {"answer": answer}, schema)
 
     async def grade(

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 from arena_core.domain.call import Failure
 from arena_core.domain.criteria import Criterion, Finding, Outcome
@@ -11,7 +12,7 @@ from arena_core.domain.reply_json import Unreadable
 from arena_core.domain.text import folded
 from arena_core.domain.transcript import Transcript
 from arena_core.domain.verdict import VALUE, DuelResult, Verdict
-from arena_core.domain.wording import LETTERS
+from arena_core.domain.wording import LETTERS, fenced
 from arena_core.engine.replies.objects import Fields, agreed, as_choice, as_list, as_object, as_text
 
 # A small model took "na" for the verdict "nao", and so missed violations.
@@ -24,12 +25,14 @@ CRITERION_GRADES: dict[str, Outcome] = {
 
 _EMPHASIS = str.maketrans("", "", "*_`")
 _ELLIPSIS = re.compile(r"\.{3}|…")
+_LONG_WORD = re.compile(r"\w{4,}")
+_TELLING_WORDS = 4
 _VERDICTS: dict[str, Verdict] = {**{name: name for name in VALUE}, "partial": "parcial"}
 _WINNERS: dict[str, DuelResult] = {"a": "a", "b": "b", "tie": "tie", "empate": "tie"}
 
 
 def verdict(text: str, shown: str = "") -> tuple[Verdict, str]:
-    return agreed(text, "verdict", _graded, lambda found: found[0], shown)
+    return agreed(text, "verdict", partial(_graded, shown=shown), lambda found: found[0], shown)
 
 
 def deciding_turn(text: str, transcript: Transcript) -> int | None:
@@ -64,7 +67,7 @@ def verdict_and_findings(
         ]
         if whole and (failure := next((one.failure for one in found if one.failure), None)):
             raise Unreadable(failure.detail)
-        return *_graded(fields), found
+        return *_graded(fields, shown), found
 
     return agreed(text, "verdict", read, lambda it: (it[0], [one.outcome for one in it[2]]), shown)
 
@@ -120,5 +123,21 @@ def duel(text: str, shown: str = "") -> tuple[DuelResult, str]:
     return agreed(text, "winner", read, lambda found: found[0], shown)
 
 
-def _graded(fields: Fields) -> tuple[Verdict, str]:
-    return as_choice(fields.get("verdict"), _VERDICTS), as_text(fields.get("explanation"))
+def _graded(fields: Fields, shown: str = "") -> tuple[Verdict, str]:
+    grade = as_choice(fields.get("verdict"), _VERDICTS)
+    if grade != "nao" and _misread(as_text(fields.get("answer_says")), shown):
+        raise Unreadable("it took the reference for the answer")
+    return grade, as_text(fields.get("explanation"))
+
+
+def _misread(account: str, shown: str) -> bool:
+    """Given an answer that only praises itself, a weak judge grades the reference instead: its
+    account of the answer then has the reference's words, and none of the answer's."""
+    told = _words(account)
+    answer, reference = (_words(fenced(name, shown)) for name in ("answer", "reference"))
+    telling = min(len(told), len(answer)) >= _TELLING_WORDS
+    return telling and not told & answer and 2 * len(told & reference) > len(told)
+
+
+def _words(text: str) -> set[str]:
+    return set(_LONG_WORD.findall(folded(text)))
