@@ -11,7 +11,6 @@ from arena_core.formats.long_texts import file_bytes
 from arena_core.formats.scenarios import read_scenarios
 from benchmarks.harness import ARENA, SPREAD, Json, job, provider, scratch, show, timed
 from benchmarks.interfaces.common import RUNS, Server, cpu_of, served
-from benchmarks.interfaces.data import SIZES, Data
 
 COUNT = int(sys.argv[1]) if sys.argv[1:] else 1000
 CONTEXT = "".join(f"Regra {n}: o exame {n} exige jejum de 8 horas. " for n in range(3000))[:100_000]
@@ -60,7 +59,7 @@ def rows(folder: Path) -> Iterator[Json]:
         "Its pack, which reads back", export.peak_mb, export.cpu_seconds, pack.stat().st_size
     )
 
-    with served(Data(SIZES["small"], folder, *[""] * 5)) as server:
+    with served(folder) as server:
         events = f"{RUNS}/{id}/events"
         yield _download(server, "`GET /events`", events, {})
         yield _download(server, "The same, from the first event", events, {"Last-Event-ID": "0"})

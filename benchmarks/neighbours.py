@@ -15,7 +15,6 @@ from validate_docbr import CPF
 
 from benchmarks.harness import SPREAD, Json, job, provider, scenarios, scratch, show
 from benchmarks.interfaces.common import RUNS, Server, served
-from benchmarks.interfaces.data import SIZES, Data
 
 REPEATS = int(sys.argv[1]) if sys.argv[1:] else 3
 CONTEXT_CHARS = 100_000
@@ -97,7 +96,7 @@ def _small_run(server: Server, heavy: Json | None, seed: int) -> Figures:
 
 
 def _in_a_new_server(heavy: Json | None, seed: int) -> Figures:
-    with scratch() as folder, served(Data(SIZES["small"], folder, *[""] * 5)) as server:
+    with scratch() as folder, served(folder) as server:
         _ended(server, server.start(job(0, SPREAD[:2], "demo", stages=1)))  # loads the engine
         return _small_run(server, heavy, seed)
 

@@ -149,7 +149,7 @@ async def price(lesson: Lesson, gateway: Gateway) -> tuple[Bill, list[Ask]]:
     prices, reuse, bill = Prices(gateway.models), Reuse(lesson.before, gateway), Bill()
     drafts, longest = list[Ask](), dict[str, Ask]()
     if lesson.writer:
-        drafts.append(lesson.draft_ask(lesson.writer))
+        drafts.append(await asyncio.to_thread(lesson.draft_ask, lesson.writer))
         bill.add(guidance.price(drafts[0], prices))
         lesson = lesson.guided(lesson.before.standard.guidance + guidance.TYPICAL)
     writes = VERDICT_TOKENS + len(lesson.before.standard.criteria) * CRITERION_TOKENS

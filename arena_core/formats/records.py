@@ -1,6 +1,6 @@
 """Runs and trainings as JSON records, in the shape that Prompt Builder's clients read."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from pydantic_core import to_json
@@ -17,6 +17,8 @@ from arena_core.store import costs, findings, jobs, reviews, run_rows, trainings
 from arena_core.store.reports import RunReport, run_report
 from arena_core.store.tables import ImportedRow
 from arena_core.store.trainings import Training
+
+Take = Callable[[Iterable[Json]], list[Json]]
 
 
 def summary(job: Job, cost_usd: float) -> Json:
@@ -340,11 +342,12 @@ def training_record(db: Session, job: Job) -> Json:
     return _common(job, spent, inputs.config or {}) | result | own
 
 
-def record(db: Session, job: Job) -> Json:
+def record(db: Session, job: Job, take: Take = list) -> Json:
+    """`take` may stop early, and the rest of a run's scenarios is then never read."""
     if job.kind == "training":
         return training_record(db, job)
     found = _run_record(db, job)
-    return found | {"stages": list(found["stages"])}
+    return found | {"stages": take(found["stages"])}
 
 
 def record_bytes(db: Session, job: Job) -> bytes:

@@ -65,7 +65,12 @@ def json_values(text: str, *, exact: bool = False) -> Iterator[tuple[int, Any]]:
 
 def read_json(data: bytes) -> Any:
     """The one JSON value that a file holds."""
-    values = json_values(plain_lines(decode(data)))
+    check_size(data)
+    try:
+        text = data.decode(json.detect_encoding(data))  # as json.loads would: chardet takes 38 MB
+    except UnicodeError:
+        text = decode(data)
+    values = json_values(plain_lines(text))
     first = next(values, None)
     if first is None:
         raise InvalidInput(_("The file is empty."))

@@ -1,12 +1,23 @@
 """Tools that read results and the manual."""
 
-from typing import Literal
+from collections.abc import Iterable
+from typing import Any, Literal
 
 from arena_core.formats import changes as changed
 from arena_core.mcp import replies
 from arena_core.mcp.replies import BRIEF, as_json, explained, fitting
 from arena_core.mcp.tools import Tools
 from arena_core.services import diffs, manual, results, sql
+
+
+def _until_too_long(stages: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    """All of them, or enough to show that the record will not fit."""
+    taken, chars = [], 0
+    for one in stages:
+        taken.append(one)
+        if (chars := chars + len(as_json(one))) > replies.MOST_CHARS:
+            break
+    return taken
 
 
 class ReadingTools(Tools):
@@ -22,7 +33,7 @@ class ReadingTools(Tools):
     def get_result(self, id: str, kind: Literal["run", "session"] | None = None) -> str:
         """The record of a run or a training. A long one comes without its scenarios and answers:
         read those with run_sql."""
-        record = results.record(id, "training" if kind == "session" else kind)
+        record = results.record(id, "training" if kind == "session" else kind, _until_too_long)
         if len(whole := as_json(record)) <= replies.MOST_CHARS:
             return whole
         omitted = [

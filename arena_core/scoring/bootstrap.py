@@ -31,7 +31,9 @@ def _resample(counts: tuple[tuple[float, int], ...], alpha: float) -> tuple[floa
 
 def _low_and_p(values: Collection[float], pad: float, alpha: float = ALPHA) -> tuple[float, float]:
     # Rounded, so that equal means of repeats count as one value.
-    counts = Counter(round(value, 12) for value in (*values, pad))
+    counts = Counter[float]()
+    for value, times in Counter((*values, pad)).items():
+        counts[round(value, 12)] += times
     return _resample(tuple(sorted(counts.items())), alpha)
 
 

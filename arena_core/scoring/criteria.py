@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from arena_core.domain.gradebook import Gradebook, Mark, Trial
 
 _DOUBT = 0.05
+_TRIAL = attrgetter("scenario", "contestant", "repeat")  # quicker than a property
 
 
 class Tally(NamedTuple):
@@ -23,12 +25,8 @@ def unchecked(gradebook: Gradebook) -> set[Trial]:
     """The answers that lack a grade on some criterion."""
     if not (wanted := len(gradebook.criteria)):
         return set()
-    graded = Counter(mark.trial for mark in gradebook.marks if mark.outcome)
-    return {
-        trial
-        for trial in gradebook.trials
-        if trial.spoke and graded[trial.scenario, trial.contestant, trial.repeat] < wanted
-    }
+    graded = Counter(map(_TRIAL, (mark for mark in gradebook.marks if mark.outcome)))
+    return {trial for trial in gradebook.trials if graded[_TRIAL(trial)] < wanted and trial.spoke}
 
 
 def rate_still_possible(clean: int) -> float:
@@ -47,7 +45,7 @@ class Record:
     @cached_property
     def tallies(self) -> dict[str, dict[str, Tally]]:
         """By contestant, then criterion. Gaps and second looks are in none of the counts."""
-        marks = (mark for mark in self._marks if mark.trial not in self._second_looks)
+        marks = (mark for mark in self._marks if _TRIAL(mark) not in self._second_looks)
         n = Counter((mark.contestant, mark.criterion, mark.outcome) for mark in marks)
         return {
             id: {

@@ -58,7 +58,9 @@ class Results:
     @cached_property
     def by_judge(self) -> "Results | None":
         """The same run without people's verdicts, if they changed any."""
-        marks = [mark._replace(overruled=None) for mark in self.stored.marks]
+        marks = [
+            one._replace(overruled=None) if one.overruled else one for one in self.stored.marks
+        ]
         same = self.gradebook.trials == self.stored.trials and marks == self.stored.marks
         return None if same else Results(replace(self.stored, human={}, marks=marks))
 

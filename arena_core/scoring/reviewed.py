@@ -16,7 +16,7 @@ def with_human_verdicts(gradebook: Gradebook) -> Gradebook:
     }
     for trial in gradebook.trials:
         verdict = gradebook.human.get(trial.key, trial.verdict)
-        trials.append(trial._replace(verdict=verdict))
+        trials.append(trial if verdict == trial.verdict else trial._replace(verdict=verdict))
         if trial.repeat:  # only first answers are ranked
             continue
         if verdict:

@@ -1,7 +1,9 @@
 """A run's labels as a whole: where people and the judge differ, and labels given in a sheet."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, cast
 
 from sqlmodel import Session
@@ -27,6 +29,7 @@ from arena_core.store.database import reading, writing
 from arena_core.store.trials import GradedTrial
 
 SHEET_ROWS = 100
+_READ_AT_ONCE = 500
 
 Answer = tuple[GradedTrial, Scenario]
 
@@ -87,8 +90,9 @@ def _without_repeats(labels: list[Label]) -> list[Label]:
 
 def _answers(db: Session, run_id: str, graded: list[reviews.Graded]) -> list[Answer]:
     wanted = {one.trial for one in graded}
-    stored = trials.of_scenarios(db, run_id, {one.scenario for one in wanted})
-    scenarios = run_rows.scenarios(db, run_id) if wanted else {}
+    positions = {one.scenario for one in wanted}
+    stored = trials.of_scenarios(db, run_id, positions)
+    scenarios = run_rows.scenarios(db, run_id, positions)
     ordered = sorted((one for one in stored if one.id in wanted), key=lambda t: review.lot(t.id))
     return [(one, scenarios[one.scenario]) for one in ordered]
 
@@ -109,19 +113,28 @@ def sheet(id: str, rows: int = SHEET_ROWS) -> bytes:
         raise InvalidInput.at({"rows": _("must be from 1 to {most}", most=label_sheet.MOST_ROWS)})
     with reading() as db:
         id = jobs.get(db, id, "run").id
-        graded = reviews.graded(db, id, carried=True)
-        answers = _answers(db, id, graded)
-    mine = {one.trial for one in graded if any(map(review.is_me, one.labels))}
-    waiting = [same[0] for same in _by_code(answers).values() if mine.isdisjoint(_ids(same))]
+        waiting = list(islice(_unlabelled(db, id), rows))
     if not waiting:
         raise Conflict(_("No answer is left for you to label."))
     experiment = runs.config_of(id).experiment
     return label_sheet.write(
         [
             _blank(_code(trial, one), trial, material.in_use(experiment, one))
-            for trial, one in waiting[:rows]
+            for trial, one in waiting
         ]
     )
+
+
+def _unlabelled(db: Session, run_id: str) -> Iterator[Answer]:
+    """This person's queue, without copies. Texts are read only as far as it is followed."""
+    queue = sorted(reviews.graded(db, run_id, carried=True), key=lambda one: review.lot(one.trial))
+    mine = [one for one in queue if any(map(review.is_me, one.labels))]
+    seen = set(_by_code(_answers(db, run_id, mine)))
+    for at in range(0, len(queue), _READ_AT_ONCE):
+        for code, same in _by_code(_answers(db, run_id, queue[at : at + _READ_AT_ONCE])).items():
+            if code not in seen:
+                seen.add(code)
+                yield same[0]
 
 
 def _blank(code: str, trial: GradedTrial, scenario: Scenario) -> Blank:

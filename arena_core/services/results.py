@@ -25,7 +25,10 @@ class ScenarioDetail:
 
 
 def run(id: str) -> RunReport:
+    """One that has ended is scored once, however many ask, until a person changes it."""
     job = jobs.get(id, "run")
+    if job.status != "running":
+        return watching.report(job)
     with reading() as db:
         return reports.run_report(db, job)
 
@@ -44,11 +47,11 @@ def result(id: str) -> dict[str, Any]:
     return records.run_result(run(id)) | troubles.wire(job) | watching.projected(job)
 
 
-def record(id: str, kind: str | None = None) -> dict[str, Any]:
+def record(id: str, kind: str | None = None, take: records.Take = list) -> dict[str, Any]:
     """The whole JSON record of a run or a training."""
     job = jobs.get(id, kind)
     with reading() as db:
-        found = records.record(db, job)
+        found = records.record(db, job, take)
     return found | troubles.wire(job) | watching.projected(job)
 
 

@@ -56,6 +56,11 @@ def overrides(run_id: str) -> dict[TrialKey, ReviewRow]:
         return reviews.standing(db, run_id)
 
 
+def override_of(trial: TrialId) -> ReviewRow | None:
+    with reading() as db:
+        return reviews.standing_on(db, trial)
+
+
 def override(trial: TrialId, verdict: Verdict, note: str = "") -> None:
     _save(trial, verdict, note, blind=False)
 
@@ -91,7 +96,7 @@ def _undoable(db: Session, trial: TrialId) -> ReviewRow | None:
 def explain(trial: TrialId, note: str) -> None:
     """Say why, on the human verdict that stands."""
     with writing() as db:
-        if not (row := reviews.standing(db, trial.run_id).get(trial.key)):
+        if not (row := reviews.standing_on(db, trial)):
             raise NotFound(_("Nobody has given that answer a verdict."))
         row.note = _Given.parse({"verdict": row.verdict, "note": note.strip()}).note or None
     purge_log()

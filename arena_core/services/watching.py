@@ -89,7 +89,7 @@ def snapshot(run: Job) -> Snapshot:
 def _edits(db: Session, run: Job) -> object:
     aside = [row.id for row in run_rows.contestants(db, run.id) if row.set_aside]
     human = run.human_verdicts and (reviews.verdicts(db, run.id), findings.overruled(db, run.id))
-    return aside, reports.money(db, run), human
+    return aside, reports.money(db, run), human, run_rows.original_label(db, run)
 
 
 def report(run: Job) -> RunReport:

@@ -89,9 +89,11 @@ def troubles(db: Session, job: Job) -> list[Trouble]:
     last_attempts = db.connection().exec_driver_sql(
         """SELECT key, role, model, failure, detail FROM (
             SELECT key, role, model, status, failure, detail, max(seq) AS last
-            FROM call WHERE job_id = ? GROUP BY key
-        ) WHERE status = 'failed' AND detail NOT IN (?, ?) ORDER BY last""",
-        (job.id, NOT_SENT, ABANDONED),
+            FROM call WHERE job_id = :job
+                AND key IN (SELECT key FROM call WHERE job_id = :job AND status = 'failed')
+            GROUP BY key
+        ) WHERE status = 'failed' AND detail NOT IN (:unsent, :abandoned) ORDER BY last""",
+        {"job": job.id, "unsent": NOT_SENT, "abandoned": ABANDONED},
     )
     offered = {one.model: one.replacement for one in uncallable(db, job)}
     found = {one.model: one for one in UNANSWERED.of(db, job.id) or ()}

@@ -1,7 +1,7 @@
 """Reading the grades on criteria."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlmodel import Session
 
@@ -10,6 +10,8 @@ from arena_core.domain.gradebook import Mark
 from arena_core.domain.verdict import Verdict, panel_verdict
 from arena_core.store import trials
 from arena_core.store.trials import TrialId
+
+_STORED = "overruled, suspected, quote, failure, detail"
 
 
 class StoredFinding(NamedTuple):
@@ -27,30 +29,28 @@ class StoredFinding(NamedTuple):
 
 def read(db: Session, run_id: str, only: Collection[int] | None = None) -> list[StoredFinding]:
     """`only` narrows them to the scenarios at those positions."""
-    among = "" if only is None else f"AND scenario IN ({','.join(f'{at:d}' for at in only)})"
-    return _where(db, run_id, among)
+    return list(map(StoredFinding._make, _select(db, run_id, _STORED, _among(only))))
 
 
 def overruled(db: Session, run_id: str) -> list[StoredFinding]:
-    return _where(db, run_id, "AND overruled IS NOT NULL")
-
-
-def _where(db: Session, run_id: str, among: str) -> list[StoredFinding]:
-    rows = db.connection().exec_driver_sql(
-        f"""SELECT scenario, contestant_id, repeat, criterion, verdict, overruled, suspected, quote,
-        failure, detail FROM grade WHERE run_id = ? AND criterion != '' {among}
-        ORDER BY scenario, contestant_id, repeat""",
-        (run_id,),
-    )
-    return list(map(StoredFinding._make, rows))
+    return list(map(StoredFinding._make, _select(db, run_id, _STORED, "AND overruled IS NOT NULL")))
 
 
 def marks(db: Session, run_id: str, only: Collection[int] | None, *, human: bool) -> list[Mark]:
     """`human` says whether people's word counts."""
-    return [
-        Mark(*one[:5], one.overruled if human else None, bool(one.suspected))
-        for one in read(db, run_id, only)
-    ]
+    rows = _select(db, run_id, f"{'overruled' if human else 'NULL'}, suspected", _among(only))
+    return list(map(Mark._make, rows))
+
+
+def _among(only: Collection[int] | None) -> str:
+    return "" if only is None else f"AND scenario IN ({','.join(f'{at:d}' for at in only)})"
+
+
+def _select(db: Session, run_id: str, more_columns: str, condition: str) -> Sequence[Any]:
+    query = f"""SELECT scenario, contestant_id, repeat, criterion, verdict, {more_columns}
+        FROM grade WHERE run_id = ? AND criterion != '' {condition}
+        ORDER BY scenario, contestant_id, repeat"""
+    return db.connection().exec_driver_sql(query, (run_id,)).all()
 
 
 def verdicts_after_overruling(

@@ -22,7 +22,9 @@ class Graded(NamedTuple):
     labels: dict[str, Verdict]  # the blind ones, by person, in the order given
 
 
-def of_run(db: Session, run_id: str) -> Sequence[tuple[ReviewRow, bool]]:
+def of_run(
+    db: Session, run_id: str, scenario: int | None = None
+) -> Sequence[tuple[ReviewRow, bool]]:
     """Blind labels first, the newest leading, each with whether its answer is still the one that
     was read."""
     its_trial = (
@@ -34,14 +36,20 @@ def of_run(db: Session, run_id: str) -> Sequence[tuple[ReviewRow, bool]]:
     query = select(ReviewRow, col(ReviewRow.text) == TrialRow.text).where(
         ReviewRow.run_id == run_id
     )
+    if scenario is not None:
+        query = query.where(ReviewRow.scenario == scenario)
     order = (col(ReviewRow.blind).desc(), col(ReviewRow.created_at).desc())
     return db.exec(query.where(*its_trial).order_by(*order)).all()
 
 
-def standing(db: Session, run_id: str) -> dict[TrialKey, ReviewRow]:
+def standing(db: Session, run_id: str, scenario: int | None = None) -> dict[TrialKey, ReviewRow]:
     """The human verdict on each answer that has one. An override, else the first blind label."""
-    rows = (row for row, holds in of_run(db, run_id) if holds)
+    rows = (row for row, holds in of_run(db, run_id, scenario) if holds)
     return {(row.scenario, row.contestant_id, row.repeat): row for row in rows}
+
+
+def standing_on(db: Session, trial: TrialId) -> ReviewRow | None:
+    return standing(db, trial.run_id, trial.scenario).get(trial.key)
 
 
 def notes(db: Session, run: Job) -> dict[TrialKey, str]:

@@ -35,8 +35,8 @@ def scenario_rows(
     return db.exec(query.order_by(col(ScenarioRow.position))).all()
 
 
-def scenarios(db: Session, run_id: str) -> dict[int, Scenario]:
-    rows = scenario_rows(db, run_id)
+def scenarios(db: Session, run_id: str, only: Collection[int] | None = None) -> dict[int, Scenario]:
+    rows = scenario_rows(db, run_id, only)
     return {row.position: Scenario.model_validate(row.spec) for row in rows if row.spec}
 
 
@@ -120,13 +120,18 @@ def _top_up(db: Session, run: Job, scenarios: Sequence[PlayedScenario]) -> TopUp
     return "added" if added else "asked"
 
 
-def _named(db: Session, run: Job, field: list[Contestant]) -> list[Contestant]:
+def original_label(db: Session, run: Job) -> str | None:
     """The original goes by its library version, if it is one."""
     owner = jobs.find(db, run.training_id) if run.training_id else run
     if not owner or not owner.prompt_id or owner.mode == "compare":
-        return field
+        return None
     prompt = db.get(PromptRow, owner.prompt_id)
-    label = f"{prompt.name if prompt else ''} v{owner.prompt_version}".strip()
+    return f"{prompt.name if prompt else ''} v{owner.prompt_version}".strip()
+
+
+def _named(db: Session, run: Job, field: list[Contestant]) -> list[Contestant]:
+    if not (label := original_label(db, run)):
+        return field
     return [one.model_copy(update={"label": label}) if one.is_original else one for one in field]
 
 

@@ -73,12 +73,17 @@ class GradedTrial(NamedTuple):
     @property
     def messages(self) -> list[Said]:
         """From the question on; none unless it is a conversation. `text` is the last reply."""
-        return [Said.model_validate(one) for one in json.loads(self.stored_messages or "[]")]
+        return _messages().validate_json(self.stored_messages) if self.stored_messages else []
 
 
 @cache
 def _opinions() -> TypeAdapter[list[Opinion]]:
     return TypeAdapter(list[Opinion])
+
+
+@cache
+def _messages() -> TypeAdapter[list[Said]]:
+    return TypeAdapter(list[Said])
 
 
 def _where(db: Session, condition: str, *values: Any) -> list[GradedTrial]:

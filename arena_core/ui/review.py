@@ -23,7 +23,7 @@ _TALL_CHARS, _TALL_PIXELS = 900, 260
 
 def review_control(trial: review.TrialId) -> None:
     key = "review_" + "_".join(map(str, trial))
-    mine = review.overrides(trial.run_id).get(trial.key)
+    mine = review.override_of(trial)
     labels = {verdict: _(label) for verdict, label in LABEL.items()}
     said = cast(Verdict, mine.verdict) if mine else None
     # A new key after each change, so that the form shows what is stored.

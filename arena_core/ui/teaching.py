@@ -24,14 +24,14 @@ _SHOWN_CHARS = 400
 
 
 def show(job: Job) -> None:
-    if not (regrading.possible(job) and (given := labels.of_run(job.id))):
+    if not (regrading.possible(job) and review.overrides(job.id)):
         return
     # Closed until asked for: it shows the judge's verdicts.
     fold = drafts.fold(f"draft_teach_{job.id}")
     with st.expander(_("Teach the judge"), icon=":material/school:", **fold):
         if st.session_state[fold["key"]]:
             with guarded():
-                _steps(job, given)
+                _steps(job, labels.of_run(job.id))
 
 
 def _steps(job: Job, given: list[Label]) -> None:

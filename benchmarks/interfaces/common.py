@@ -7,16 +7,17 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from statistics import median
+from pathlib import Path
 
 import httpx
 import psutil
 
-from benchmarks.harness import ARENA, Json
+from benchmarks.harness import ARENA, Json, Timing, timed
 from benchmarks.interfaces.data import Data
 
-REPEATS = 3
 RUNS = "/v1/benchmark/runs"
+
+Times = tuple[float, float]  # seconds, and seconds of CPU
 
 
 @dataclass(frozen=True)
@@ -44,21 +45,23 @@ def cpu_of(process: psutil.Process) -> float:
     return float(sum(process.cpu_times()[:2]))
 
 
-def clocked(step: Callable[[], object], worker: psutil.Process) -> tuple[float, float]:
+def clocked(step: Callable[[], object], worker: psutil.Process) -> Times:
     started, used = time.perf_counter(), cpu_of(worker)
     step()
     return time.perf_counter() - started, cpu_of(worker) - used
 
 
-def middle(name: str, times: Sequence[tuple[float, float]], under: float | None = None) -> Figure:
-    seconds, cpu = map(median, zip(*times, strict=True))
-    return Figure(name, seconds, under=under, cpu=cpu)
+def command(data: Data, *arguments: object) -> Timing:
+    timing = timed([ARENA, *arguments], {"ARENA_DATA_DIR": str(data.folder)}, data.folder)
+    if timing.exit_code:
+        raise RuntimeError(f"arena {arguments} ended with {timing.exit_code}")
+    return timing
 
 
 @contextmanager
-def child(data: Data, *arguments: str, **env: str) -> Iterator[psutil.Popen]:
+def child(folder: Path, *arguments: str, **env: str) -> Iterator[psutil.Popen]:
     """An `arena` command, with pipes to it, that is stopped on leaving."""
-    env = {**os.environ, "ARENA_DATA_DIR": str(data.folder), **env}
+    env = {**os.environ, "ARENA_DATA_DIR": str(folder), **env}
     pipe = subprocess.PIPE
     with psutil.Popen([ARENA, *arguments, "--quiet"], stdin=pipe, stdout=pipe, env=env) as process:
         try:
@@ -69,7 +72,7 @@ def child(data: Data, *arguments: str, **env: str) -> Iterator[psutil.Popen]:
 
 @dataclass(frozen=True)
 class Server:
-    data: Data
+    folder: Path
     url: str
     process: psutil.Process
     http: httpx.Client
@@ -79,12 +82,12 @@ class Server:
 
 
 @contextmanager
-def served(data: Data) -> Iterator[Server]:
+def served(folder: Path) -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     url, hooks = f"http://127.0.0.1:{port}", {"response": [httpx.Response.raise_for_status]}
     with (
-        child(data, "serve", f"--port={port}") as process,
+        child(folder, "serve", f"--port={port}") as process,
         httpx.Client(base_url=url, timeout=120, trust_env=False, event_hooks=hooks) as http,
     ):
         while not any(one.status == "LISTEN" for one in process.net_connections()):
@@ -93,4 +96,4 @@ def served(data: Data) -> Iterator[Server]:
             time.sleep(0.1)
         while process.cpu_percent(0.5) > 5:  # it is still importing what the pages need
             pass
-        yield Server(data, url, process, http)
+        yield Server(folder, url, process, http)

@@ -62,7 +62,7 @@ def refresh(data: Data, _provider: Provider) -> Iterator[Figure]:
     """The main run gains a contestant in another process, so the server only draws."""
     extend = ("runs", "extend", data.run, "--model", "demo/m95")
     pace = {"ARENA_DEMO_PACE": "1", "OPENROUTER_MAX_CONCURRENCY": str(1 + data.size.run // 50)}
-    with served(data) as server, child(data, *extend, **pace):
+    with served(data.folder) as server, child(data.folder, *extend, **pace):
         while not server.http.get(f"{RUNS}?status=running").json()["total"]:
             time.sleep(0.2)
         waits, cpu = zip(*asyncio.run(_watch(server, data.run, REFRESHES)), strict=True)
@@ -73,7 +73,7 @@ def refresh(data: Data, _provider: Provider) -> Iterator[Figure]:
 def _seconds(server: Server, id: str) -> float:
     """From its start to its end. Asking the server meanwhile would slow it."""
     query = "SELECT status, started_at, finished_at FROM job WHERE id = ?"
-    with closing(sqlite3.connect(server.data.folder / "arena.db")) as db:
+    with closing(sqlite3.connect(server.folder / "arena.db")) as db:
         while (row := db.execute(query, (id,)).fetchall()[0])[0] == "running":
             time.sleep(0.2)
     status, started, ended = row
@@ -134,7 +134,7 @@ def _fairness(server: Server, provider: Provider) -> Iterator[Figure]:
 
 
 def crowd(data: Data, provider: Provider) -> Iterator[Figure]:
-    with served(data) as server:
+    with served(data.folder) as server:
         provider.set(pace=1, fixed_tokens=True)
         warm = server.start(given(1, "sim"))
         asyncio.run(_watch(server, warm, 1))  # the first call and the first page import late

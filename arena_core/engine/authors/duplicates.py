@@ -2,9 +2,6 @@
 
 import re
 
-from rapidfuzz import process
-from rapidfuzz.distance import Indel
-
 DUPLICATE_FROM = 0.7
 
 
@@ -26,6 +23,9 @@ class Questions:
         self._coded.append(self._code(question))
 
     def like(self, question: str) -> str | None:
+        from rapidfuzz import process  # late: a run of given scenarios needs none of it
+        from rapidfuzz.distance import Indel
+
         scorer, cutoff = Indel.normalized_similarity, DUPLICATE_FROM - 1e-6
         found = process.extractOne(
             self._code(question), self._coded, scorer=scorer, score_cutoff=cutoff

@@ -101,7 +101,7 @@ def asked(detail: ScenarioDetail) -> None:
 def card(report: RunReport, answer: GradedTrial, reviewable: bool = True) -> None:
     """The badge is always the judge's verdict; a person's stands beside it."""
     mark, job = mark_of(answer.verdict, answer.status == "error"), report.job
-    human = review.overrides(job.id).get(answer.id.key)
+    human = review.override_of(answer.id)
     with st.container(border=True, height="stretch", gap="xsmall"):
         st.markdown(f"**{plain(report.results.contestants[answer.contestant_id].label)}**")
         with st.container(horizontal=True, gap="xsmall"):
