@@ -24,12 +24,13 @@ def copied(prompt: str, scenarios: Sequence[Scenario], allowed: Sequence[str]) -
     new = {run for size in spans for run in set(_runs(own, size)).difference(_runs(known, size))}
     old_lines = {_words(line) for text in allowed for line in text.splitlines()}
     lines = [_words(one) for one in prompt.splitlines() if _words(one) not in old_lines]
-    uses = Counter(check for one in scenarios for check in one.checks or ())
+    uses = Counter(text for one in scenarios for text in (one.reference, *(one.checks or ())))
     sources: dict[Words, dict[str, None]] = defaultdict(dict)  # the texts that hold each run
     for one in scenarios:
         checks = (split(check) for check in one.checks or () if uses[check] < _COMMON)
         expected = (check.value for check in checks if not check.negated)
-        answers = list(filter(None, (one.reference, *expected)))
+        is_label = uses[one.reference] >= _COMMON and len(_words(one.reference or "")) < _RUN
+        answers = list(filter(None, (None if is_label else one.reference, *expected)))
         for text in (*answers, one.question):
             words = _words(text)
             # A short question, such as "how much is it", is also how a rule names its subject.

@@ -39,7 +39,7 @@ _SMALLEST_BUDGET = 0.05
 _PROMPT_GROWTH_TOKENS = spread(20, 150, 500)  # that a rewrite adds
 _FAILED_TRIAL_TOKENS = spread(40, 350, 750)  # of each one that a rewriter is shown
 _REWRITE_TRIES = spread(1, 1.1, 1.5)
-_HALVING_SHARE = spread(0.5, 0.85, 1)  # of a round's planned trials: hopeless rivals leave early
+_HALVING_SHARE = spread(0.4, 0.85, 1)  # of a round's planned trials: hopeless rivals leave early
 _MERGES = spread(0, 0.4, 1)  # in a round
 _AHEAD_SHARE = spread(0, 1, 1)
 _HOLDOUT_READ = spread(0, 1, 1)  # only if some rewrite was promoted
@@ -226,16 +226,18 @@ def _briefs(plan: Training, failures: int) -> list[Brief]:
 
 
 def _round_trials(plan: Training, scenarios: int, rivals: int) -> Range:
-    steps, trials, reached = halving.steps(scenarios, rivals), 0, 0
+    steps, trials, reached = halving.steps(plan, scenarios, rivals), 0, 0
     for keep, reach in steps:
         trials += min(keep, rivals) * (reach - reached)
         reached = reach
     planned = trials * _HALVING_SHARE
     if rivals < 2:
         return planned
-    (_all, first), (_two, second) = steps[:2]
-    bought_ahead = 0 if plan.thrifty else scenarios - second  # for the runner-up
-    return planned + (0 if plan.shortens else first) * _MERGES + bought_ahead * _AHEAD_SHARE
+    _kept, half = steps[1]
+    bought_ahead = 0 if plan.thrifty else scenarios - half  # for the runner-up
+    if plan.shortens:
+        return planned + bought_ahead * _AHEAD_SHARE
+    return planned + (half + bought_ahead) * _MERGES
 
 
 def _parts(bill: Bill) -> tuple[Bill, Bill]:

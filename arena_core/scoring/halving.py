@@ -8,7 +8,8 @@ from arena_core.scoring.bootstrap import Scores, differences, mean_points
 from arena_core.scoring.decision import Grid
 
 MIN_HOLDOUT = 10
-_PER_ROUND = 4
+MOST_EDITS = 4  # in a round
+_PER_ROUND = MOST_EDITS + 1  # with a technique
 _CUTS = (0.2, 0.4, 0.6)  # of the champion's length
 _SLACK = 0.25  # of the margin; the holdout needs the rest to allow for luck
 _MOST_TELLING = 0.4  # scenarios that everyone solves, or no one, cannot tell rewrites apart
@@ -25,7 +26,7 @@ def proposals(plan: Training, number: int, failures: int) -> list[str]:
     """For each rewrite of a round, its technique, or "" for an edit that mends failures.
     Techniques rotate. If the user named some, every rewrite applies one, and each gets a turn."""
     pool, named = plan.rewriting.techniques, plan.rewriting.techniques_chosen
-    edits = min(_PER_ROUND - 1, failures) if pool and plan.reads_failures and not named else 0
+    edits = min(MOST_EDITS, failures) if pool and plan.reads_failures and not named else 0
     turns = math.ceil(len(pool) / plan.rounds) if named else 0
     count = min(len(pool), max(_PER_ROUND - edits, turns))
     return [*[""] * edits, *(pool[(number * count + i) % len(pool)] for i in range(count))]
@@ -51,10 +52,12 @@ def telling_first(scenarios: Sequence[int], history: Mapping[int, Sequence[float
     return sorted(scenarios, key=distance)
 
 
-def steps(total: int, rewrites: int) -> list[tuple[int, int]]:
-    """For each step, how many rewrites stay and how many scenarios they reach."""
-    stay = (rewrites, 2, 1, 1)
-    return [(kept, math.ceil(total * (i + 1) / 4)) for i, kept in enumerate(stay)]
+def steps(plan: Training, total: int, rivals: int) -> list[tuple[int, int]]:
+    """For each step, how many rivals stay, besides a merge, and how many scenarios they reach.
+    The shortest of several cuts is also the likeliest to fail, so another stays beside it."""
+    stay = (rivals, 2 if plan.shortens else 1, 1, 1)
+    reach = (total / (5 if rivals >= _PER_ROUND else 4), total / 2, total * 3 / 4, total)
+    return list(zip(stay, map(math.ceil, reach), strict=True))
 
 
 def gain(rewrite: Scores, champion: Scores) -> float:

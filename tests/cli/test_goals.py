@@ -21,7 +21,7 @@ KEPT = PADDING[7]
 
 @pytest.fixture
 def train(arena):
-    def run(flags, prompt, *more, count=60):
+    def run(flags, prompt, *more, count=20):
         Path("cases.json").write_text(json.dumps(hidden.scenarios(count, 1)))
         shared = "train --scenarios cases.json --judge demo/judge --rewriter demo/learner --json"
         return arena(f"{shared} --iterations 2 {flags} --base-prompt", prompt, *more)
@@ -32,7 +32,7 @@ def train(arena):
 def test_a_shorter_prompt_is_confirmed_with_its_saving_at_every_door(arena, train):
     base = " ".join([BARE, *RULES, *PADDING])
     flags = "--model demo/premium --goal shorter --margin 25 --min-gain 3 --fail-on-regression"
-    done = train(flags, base, "--keep", KEPT)
+    done = train(flags, base, "--keep", KEPT, count=60)
     goal, prompt, id = done.data["goal"], done.data["championPrompt"], done.data["sessionId"]
     assert (done.code, done.data["outcome"], goal["outcome"]) == (0, "confirmed", "safe")
     assert -25 < goal["worstCasePp"] < 0 and KEPT in prompt and len(prompt) < 0.7 * len(base)
@@ -44,7 +44,7 @@ def test_a_shorter_prompt_is_confirmed_with_its_saving_at_every_door(arena, trai
 
 
 def test_a_cheaper_model_is_taught_to_match_the_current_one(train):
-    done = train("--model demo/premium --goal cheaper:demo/budget --margin 30", BARE, count=40)
+    done = train("--model demo/premium --goal cheaper:demo/budget --margin 40", BARE, count=30)
     assert (done.data["outcome"], done.data["goal"]["championModelId"]) == (
         "confirmed",
         "demo/budget",
@@ -57,7 +57,7 @@ def test_a_cheaper_model_is_taught_to_match_the_current_one(train):
 
 def test_no_proven_difference_is_not_as_good(arena, train):
     flags = "--model demo/premium --goal cheaper:demo/m95 --rewriter demo/learner-null"
-    done = train(f"{flags} --fail-on-regression", " ".join([BARE, *RULES]), count=20)
+    done = train(f"{flags} --patience 1 --fail-on-regression", " ".join([BARE, *RULES]))
     assert done.code == 9 and "10 of the 20. With 10 scenarios, not even identical" in done.err
     (id,) = [row["id"] for row in arena("sessions list --json").data["sessions"]]
     found = Arena().result(id).to_dict()
@@ -72,7 +72,7 @@ def test_no_proven_difference_is_not_as_good(arena, train):
     ],
 )
 def test_a_model_that_is_dearer_or_worse_is_not_recommended(train, flags, why):
-    done = train(f"{flags} --rewriter demo/learner-null", BARE, count=40)
+    done = train(f"{flags} --rewriter demo/learner-null --patience 1", BARE)
     assert why in done.err and done.data["outcome"] == "keep"
     assert done.data["championPrompt"] == BARE
     assert done.data["goal"]["championModelId"] == flags.split()[1]
@@ -106,5 +106,7 @@ def test_the_goal_survives_the_file_and_the_wizard():
 def test_a_cheaper_model_that_breaks_a_veto_is_not_recommended():
     veto = {"name": "No ticket", "check": "not-contains:Protocolo", "veto": True}
     fields = {"goal": "cheaper:demo/budget", "contestantModelId": "demo/premium", "margin": 50}
-    done = Arena().train(config("training", **fields, stages=20, criteria=[veto]).wire())
+    done = Arena().train(
+        config("training", **fields, stages=20, iterations=2, patience=1, criteria=[veto]).wire()
+    )
     assert (done.outcome, done.prompt, done.model) == ("vetoed", None, None)

@@ -54,6 +54,7 @@ SCENARIOS = [
     Scenario(question="Posso trocar um livro que ganhei da minha tia?", reference=ANSWER),
     Scenario(question="My card was charged twice", checks=["billing"]),
     *(Scenario(question=f"Oi {n}", reference=f"Loja {n}. {CLOSING}") for n in range(3)),
+    *(Scenario(question=f"Atrasou {n}", reference="Problema com a entrega") for n in range(3)),
 ]
 
 
@@ -67,6 +68,7 @@ SCENARIOS = [
         ("Em trocas, peça que envie a nota fiscal.", None),
         ("A card that is charged more than once is a billing matter.", None),
         (f"Termine com: {CLOSING}", None),
+        ("Classifique atrasos como Problema com a entrega.", None),
     ],
 )
 def test_a_copy_is_told_from_a_general_rule(added, copy):

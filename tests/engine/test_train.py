@@ -25,7 +25,7 @@ def test_training_improves_the_prompt_and_the_holdout_says_by_how_much():
 
 
 def test_the_holdout_reaches_no_rewriter_and_is_answered_once_by_each_side(provider):
-    scenarios = given(24)
+    scenarios = given(20, reference="Sim.")
     training = trained(
         config("training", "sim", customStages=scenarios, iterations=3), provider.key
     )
@@ -48,11 +48,11 @@ def test_techniques_rotate_between_rounds():
     wanted = config("training", iterations=2, stages=40, contestantModelId="demo/m20")
     training = trained(wanted.changed(feedback_driven=False))
     used = [
-        [one.technique_id for one in results.run(done.run_id).results.gradebook.contestants][1:5]
+        [one.technique_id for one in results.run(done.run_id).results.gradebook.contestants][1:6]
         for done in training.rounds
     ]
-    assert used[0] == ["persona", "cot", "constraints", "format"]
-    assert len({*used[0], *used[1]}) == 8
+    assert used[0][:4] == ["persona", "cot", "constraints", "format"]
+    assert len({*used[0], *used[1]}) == 10
 
 
 def test_with_no_scenarios_to_spare_a_gain_is_never_confirmed():
@@ -77,7 +77,7 @@ def test_a_rewriter_that_always_fails_ends_with_the_original(provider):
     training = trained(config("training", "sim", customStages=given(20)), provider.key)
     assert (training.job.status, training.outcome) == ("finished", "keep")
     assert training.ended_because == "no_rewrites"
-    assert [row.rejected for row in results.run(training.runs[0].id).rejected] == ["failed"] * 4
+    assert [row.rejected for row in results.run(training.runs[0].id).rejected] == ["failed"] * 5
 
 
 def test_a_rewriter_that_is_down_leaves_the_training_resumable(provider):

@@ -10,6 +10,7 @@ from arena_core.domain.criteria import Criterion
 from arena_core.domain.scenario import Scenario
 from arena_core.engine.authors.grouping import by_cause
 from arena_core.engine.authors.rewriter import Brief
+from arena_core.engine.strategies import proposals
 from arena_core.engine.trial_text import Case
 from arena_core.scoring.pareto import Candidate, worth_keeping
 from arena_core.services import results, summary
@@ -31,23 +32,40 @@ def rivals(job):
     return [one for id in rounds for one in results.record(id)["contestants"][1:]]
 
 
-def test_edits_mend_different_causes_and_are_merged(provider):
+@pytest.fixture
+def racing(monkeypatch):
+    """From the first round, as for a prompt that is mostly right."""
+    monkeypatch.setattr(proposals, "_MOSTLY_WRONG", 0)
+
+
+def test_a_weak_prompts_edits_run_as_one_until_a_round_is_lost():
+    job = finished(bookshop())
+    first, second = rivals(job)
+    assert [first["label"], second["label"]] == ["Edit 1.1", "Edit 2.1"]
+    stated = sum(one.statement in first["systemPrompt"] for one in hidden.rules())
+    assert stated > learning.MOST_LEARNT
+
+    lost = rivals(finished(bookshop(optimizerModelId="demo/learner-null", iterations=3)))
+    assert "technique" in [one["origin"]["kind"] for one in lost]
+
+
+def test_edits_mend_different_causes_and_are_merged(provider, racing):
     job = finished(bookshop("sim", houseRules="Nunca prometa brindes."), provider.key)
     sent = (one["messages"][-1]["content"] for one in provider.requests)
     asked = [text for text in sent if "<arena:prompt>" in text]
-    assert len(asked) >= 8
+    assert len(asked) >= 10
     for part in ("Nunca prometa brindes.", "<arena:answer>", "<arena:reference>", "<arena:reason>"):
         assert all(part in text for text in asked)
-    first = {one["label"]: one for one in rivals(job)[:5]}
+    first = {one["label"]: one for one in rivals(job)[:6]}
     origins = [one["origin"] for one in first.values()]
-    assert [one["kind"] for one in origins] == ["edit", "edit", "edit", "technique", "merge"]
+    assert [one["kind"] for one in origins] == [*["edit"] * 4, "technique", "merge"]
     aimed_at = [position for one in origins[:4] for position in one["scenarios"]]
     assert len(aimed_at) == len(set(aimed_at))
 
     def rules(label):
         return {one for one in hidden.rules() if one.statement in first[label]["systemPrompt"]}
 
-    parts = list(map(rules, origins[4]["sources"]))
+    parts = list(map(rules, origins[5]["sources"]))
     assert rules("Merge 1") == set().union(*parts) and rules("Merge 1") not in parts
     result = results.result(job.id)
     assert hidden.true_score(result["championPrompt"]) > hidden.true_score(PROMPT) + 20
@@ -56,13 +74,13 @@ def test_edits_mend_different_causes_and_are_merged(provider):
         assert promoted["label"] in said and promoted["origin"].get("diagnosis", "") in said
 
 
-def test_neither_buying_ahead_nor_a_stop_changes_what_a_training_decides(provider):
+def test_neither_buying_ahead_nor_a_stop_changes_what_a_training_decides(provider, racing):
     def decided(job):
         return rivals(job), results.result(job.id)["championPrompt"]
 
     thrifty = decided(finished(bookshop("sim", thrifty=True), provider.key))
     provider.reset()
-    provider.set(credit_calls=85)  # in the step after the first merge
+    provider.set(credit_calls=88)  # in the step after the first merge
     job = finished(bookshop("sim"), provider.key)
     assert job.stopped_reason == "credit"
     provider.set(credit_calls=None)
@@ -79,7 +97,7 @@ def test_a_users_choice_of_techniques_and_of_not_reading_failures_holds(provider
     assert "Pedido" not in asked
 
 
-def test_a_rewrite_that_copies_an_answer_never_runs(monkeypatch):
+def test_a_rewrite_that_copies_an_answer_never_runs(monkeypatch, racing):
     def copy(request):
         answer = request.user.partition("<arena:reference>\n")[2].partition("\n")[0]
         return json.dumps({"diagnosis": "", "edits": [{"old": "", "new": f"Diga: {answer}"}]})
@@ -89,7 +107,7 @@ def test_a_rewrite_that_copies_an_answer_never_runs(monkeypatch):
     dropped = results.record(results.record(job.id)["runIds"][0])["droppedVariants"]
     assert [one["reason"].partition(":")[0] for one in dropped] == [
         "It copied a scenario's question or answer"
-    ] * 3
+    ] * 4
 
 
 @pytest.mark.parametrize(

@@ -126,7 +126,9 @@ def test_halving_drops_a_variant_that_cannot_catch_up():
     grid = {"lost": {0: 0.5}, "long": {0: 1}, "short": {0: 1}}
     lengths = {"lost": 1, "long": 90, "short": 10}
     assert halving.best_hopes(grid, lengths, champion, 1, keep=3) == ["short", "long"]
-    assert halving.steps(20, 4) == [(4, 5), (2, 10), (1, 15), (1, 20)]
+    plan = Training(None, 2, 1, 0.5, 3, True)
+    assert halving.steps(plan, 20, 5) == [(5, 4), (1, 10), (1, 15), (1, 20)]
+    assert halving.steps(plan, 20, 4)[0] == (4, 5)  # as stopped trainings of 0.1.0 have begun
 
 
 def test_every_named_technique_gets_a_turn():
@@ -135,6 +137,6 @@ def test_every_named_technique_gets_a_turn():
         return halving.proposals(Training(rewriting, 2, 1, 0.5, 3, reads), number, failures)
 
     assert {*proposals(0, 9, named=True), *proposals(1, 9, named=True)} == set("abcdefghijk")
-    assert proposals(1, 9, reads=False) == list("efgh")
-    assert proposals(1, 9) == ["", "", "", "b"]
-    assert proposals(0, 1) == ["", "a", "b", "c"]
+    assert proposals(1, 9, reads=False) == list("fghij")
+    assert proposals(1, 9) == ["", "", "", "", "b"]
+    assert proposals(0, 1) == ["", "a", "b", "c", "d"]

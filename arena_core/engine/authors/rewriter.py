@@ -3,7 +3,7 @@ holds each rewrite to the rules."""
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from arena_core.domain import template
 from arena_core.domain.call import SERVICE_FAILURES, Ask, Reply, opening
@@ -11,7 +11,7 @@ from arena_core.domain.copying import copied
 from arena_core.domain.experiment import Experiment, Rewriting
 from arena_core.domain.language import NAMES, language_in
 from arena_core.domain.origin import Origin
-from arena_core.domain.prompt_edits import edited, squeezed
+from arena_core.domain.prompt_edits import edited, merged, squeezed
 from arena_core.domain.scenario import Scenario
 from arena_core.domain.stops import REJECTIONS
 from arena_core.domain.techniques import techniques
@@ -48,6 +48,7 @@ class Brief:
     cause: str = ""  # that group's, if someone has put it in words
     sources: Sequence[str] = ()  # the labels of earlier rewrites that the prompt builds on
     shorten_to: int = 0  # characters
+    joins: bool = False  # with the other such edits of its prompt, into one rewrite
 
     @property
     def edits(self) -> bool:
@@ -141,8 +142,32 @@ class Rewriter:
     async def rewrites(
         self, context: Context, run_id: str, briefs: Sequence[Brief], seen: set[str], draw: str = ""
     ) -> list[Rewrite]:
-        """One for each brief, rejected ones included. `seen` holds the squeezed prompts that
-        none may repeat."""
+        """One for each brief, rejected ones included, but one in all for those that join. `seen`
+        holds the squeezed prompts that none may repeat."""
+        written = await self._each(context, run_id, briefs, seen, draw)
+        pairs = zip(briefs, written, strict=True)
+        parts = [one for brief, one in pairs if brief.joins and not one.rejection]
+        prompts = [one.prompt for one in parts]
+        prompt, count = await asyncio.to_thread(self.merge, briefs[0].prompt, prompts, seen)
+        if not count:
+            return written
+        origin = Origin.of_parts("edit", [one.origin for one in parts[:count]])
+        others = [one for one in written if one not in parts[:count]]
+        return [Rewrite("", prompt, None, origin), *others]
+
+    def merge(self, parent: str, parts: Sequence[str], seen: set[str]) -> tuple[str, int]:
+        """Of as many of the first parts as the rules allow, and their number: 0 if not even two.
+        Each part was already held not to copy."""
+        rules = replace(self, scenarios=())
+        for count in range(len(parts), 1, -1):
+            prompt = merged(parent, parts[:count])
+            if not rules.rejection(parent, prompt, seen):
+                return prompt, count
+        return parent, 0
+
+    async def _each(
+        self, context: Context, run_id: str, briefs: Sequence[Brief], seen: set[str], draw: str
+    ) -> list[Rewrite]:
         call, seen = context.caller(CallGroup(run_id, priority=-1)), set(seen)
         written = [Rewrite(brief.technique, "", None) for brief in briefs]
         todo = list(range(len(briefs)))

@@ -5,6 +5,7 @@ import random
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import TypeVar
 
 from arena_core.domain.contestant import Contestant
@@ -24,6 +25,7 @@ from arena_core.store.database import reading
 
 T = TypeVar("T")
 
+_MOSTLY_WRONG = 50  # points
 _MOST_GROUPED = 200  # failures; a sample of them shows the common causes
 _OF_ITS_CAUSE, _OF_ANOTHER = 4, 2  # trials that a rewriter is shown, if there are enough others
 
@@ -36,11 +38,11 @@ class Proposer:
         self.history: dict[int, list[float]] = defaultdict(list)  # every verdict, by scenario
         self.seen: set[str] = set()  # prompts that a rewrite may not repeat
         self._candidates: list[Candidate] = []
-        self._misses = 0  # rounds since the last promotion
+        self._rounds: list[Round] = []
 
     def remember(self, done: Round, results: Results) -> None:
         """After the first round the champion's verdicts are copies, which must not count again."""
-        self._misses = 0 if done.promoted else self._misses + 1
+        self._rounds.append(done)
         for id, one in results.contestants.items():
             self.seen.add(squeezed(one.system_prompt))
             if id not in results.gradebook.carried:
@@ -58,15 +60,18 @@ class Proposer:
         plan, results = self.plan, await run.results()
         if not plan.rewriting.techniques:
             return []
+        prompt = champion.system_prompt or ""
+        misses = len(list(takewhile(lambda one: not one.promoted, reversed(self._rounds))))
         if plan.shortens:
-            prompt = champion.system_prompt or ""
-            lengths = halving.lengths_to_try(plan, len(prompt), self._misses)
+            lengths = halving.lengths_to_try(plan, len(prompt), misses)
             return [Brief(prompt, shorten_to=length) for length in lengths]
         causes = []
         if plan.reads_failures:
             causes = await asyncio.to_thread(_causes, run, results, champion.id, number)
+        if count := self._edits_to_join(results.scores[champion.id], len(causes)):
+            return [Brief(prompt, causes=_shown(causes, i), joins=True) for i in range(count)]
         ways = halving.proposals(plan, number, failures=sum(map(len, causes)))
-        prompt, first = champion.system_prompt or "", self._misses * len(ways)
+        first = misses * len(ways)
         briefs = [Brief(prompt, way, _shown(causes, first + i)) for i, way in enumerate(ways)]
         for kept in worth_keeping(self._candidates, results.grid[champion.id]):
             both = await asyncio.to_thread(merged, kept.parent, [prompt, kept.prompt])
@@ -74,6 +79,15 @@ class Proposer:
                 briefs[-1] = replace(briefs[-1], prompt=both, sources=[kept.label])
                 break
         return briefs
+
+    def _edits_to_join(self, score: float, causes: int) -> int:
+        """How many go into one rival, the round's only one. Nearly any edit helps a prompt that
+        starts mostly wrong, so its rewrites race only once a round has been lost."""
+        rounds = self._rounds
+        first_score = rounds[0].score - rounds[0].gain if rounds else score
+        winning = first_score < _MOSTLY_WRONG and all(one.promoted for one in rounds)
+        free = causes > 1 and not self.plan.rewriting.techniques_chosen
+        return min(halving.MOST_EDITS, causes) if winning and free else 0
 
 
 def _sources(contestant: Contestant) -> Sequence[str]:

@@ -2,14 +2,14 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
 from arena_core.domain.contestant import Contestant
 from arena_core.domain.experiment import Training
 from arena_core.domain.origin import Origin
-from arena_core.domain.prompt_edits import merged, squeezed
+from arena_core.domain.prompt_edits import squeezed
 from arena_core.engine.authors.rewriter import Rewriter
 from arena_core.engine.run import Run
 from arena_core.engine.strategies.finals import hold_finals
@@ -62,16 +62,17 @@ class Contest:
         """The rival that saw every training scenario, or the champion if none got that far."""
         run, rewriter = self.run, await self._rewriter()
         alive = await self._rivals(rewriter)
-        for step, (keep, reach) in enumerate(halving.steps(len(order), len(alive))):
+        for step, (keep, reach) in enumerate(halving.steps(self.plan, len(order), len(alive))):
             merge = await self._merge(rewriter, alive) if step == _MERGE_STEP else []
             key = choices.round_survivors(self.number, step)
-            staying = await self._choose(key, partial(self._best, alive, keep - len(merge)))
+            staying = await self._choose(key, partial(self._best, alive, keep))
             for id in set(alive) - set(staying):
                 run.drop(id)
             alive = [*merge, *staying]
             self.set_aside()
-            # Half of the rivals leave after the first step, too many to buy ahead for.
-            await run.play(order[:reach], alive, whole=False, ahead=order[reach:] if step else ())
+            # Most rivals leave after the first step, too many to buy ahead for.
+            ahead = order[reach:] if step or len(alive) == 1 else ()
+            await run.play(order[:reach], alive, whole=False, ahead=ahead)
         return run.contestants[alive[0]] if alive else self.champion
 
     async def _rewriter(self) -> Rewriter:
@@ -126,15 +127,16 @@ class Contest:
         return [one.id for one in entered]
 
     def _merged(self, rewriter: Rewriter, parts: list[Contestant]) -> list[Rewrite]:
-        """Of as many of the best as the rules allow. Each part was already held not to copy."""
-        parent, rules = self.champion.system_prompt or "", replace(rewriter, scenarios=())
         seen = self._seen() | {squeezed(one.system_prompt) for one in self.run.contestants.values()}
-        for count in range(len(parts), 1, -1):
-            prompt = merged(parent, [one.system_prompt or "" for one in parts[:count]])
-            if not rules.rejection(parent, prompt, seen):
-                origin = Origin.of_merge({one.label: one.origin for one in parts[:count]})
-                return [Rewrite("", prompt, None, origin)]
-        return []
+        prompts = [one.system_prompt or "" for one in parts]
+        prompt, count = rewriter.merge(self.champion.system_prompt or "", prompts, seen)
+        origins, labels = (
+            [one.origin for one in parts[:count]],
+            [one.label for one in parts[:count]],
+        )
+        return (
+            [Rewrite("", prompt, None, Origin.of_parts("merge", origins, labels))] if count else []
+        )
 
     def _outcome(self, best: Contestant, results: Results) -> Round:
         gain = halving.gain(results.grid[best.id], results.grid[self.champion.id])
