@@ -174,6 +174,7 @@ def row(name: str, found: list[Outcome]) -> Json:
         "": name,
         "Span: median, 90th percentile": span,
         "Holds the bill": held,
+        "Bills above it": sum(one.bill > one.before.high for one in found),
         "Mid-run span": late_span,
         "Mid-run holds": late_held,
         "Stopped by the suggested budget": sum(one.stopped for one in found),
@@ -197,7 +198,7 @@ def report(teams: Iterable[tuple[int, list[tuple[str, Outcome]]]]) -> None:
     show("After three jobs or more, by kind", (row(*one) for one in by_kind.items()))
 
 
-def main(teams: int = 24, first: int = 100) -> None:
+def main(teams: int = 24, first: int = 200) -> None:
     seeds = range(first, first + teams)
     with ProcessPoolExecutor() as pool:
         report(zip(seeds, pool.map(played, seeds), strict=True))

@@ -11,7 +11,7 @@ import numpy as np
 from arena_core.domain.call import Role
 from arena_core.domain.usage import RACED, TRAINING, Line, Quote, Quoted, Span, Used, Work
 from arena_core.engine import prices
-from arena_core.engine.likeness import BETWEEN_CALLS, EDGE, Case, foresee, independent
+from arena_core.engine.likeness import BETWEEN_CALLS, EDGE, Case, foresee, independent, total
 from arena_core.engine.prices import HIGH, LIKELY, LOW, ONE, Bill, Range, Usage, spread
 from arena_core.engine.tally import USUAL_CHARS_PER_TOKEN
 from arena_core.store.usage import Past
@@ -20,9 +20,14 @@ _TOKENS_A_CHAR = 1 / prices.CHARS_PER_TOKEN
 _REUSABLE: tuple[Role, ...] = ("judge", "duel")  # when an answer comes out as it did before
 _MOST_CUT = 0.1  # of a line's replies: with more, its average is the cap's and not the model's
 _MOST_CASES = 80
-# Of a range, as the logarithm of an end ÷ the likely figure.
-_NARROWEST, _WIDEST = 0.15, 2.5
 _SMALLEST = 0.02  # of the likely figure: zero has no logarithm
+# The least and the most that a figure's standard deviation is taken to be, before any history. A
+# quote's ends can be limits, such as a tool call at every step of every turn, that few jobs near.
+_OF_LENGTHS = (0.09, 0.7)  # of the logarithm
+_OF_READING = (0.09, 0.4)
+_OF_CALLS = (0.09, 0.3)  # as a share of the likely number
+_TOGETHER = 0.7  # the correlation between the prices of two lines, once history has centred each
+_NEAREST = 1.5  # an end ÷ the likely figure: a few jobs that agree may do so by luck
 
 
 class _Seen(NamedTuple):
@@ -51,12 +56,12 @@ def teachers(quoted: Quote, past: Sequence[Past]) -> list[tuple[Past, Used]]:
 
 
 def cost(lines: Sequence[Quoted]) -> Range:
-    return sum((_product(np.array(one.expected_calls), one) for one in lines), prices.NONE)
-
-
-def _product(calls: Range, one: Quoted) -> Range:
-    each = np.array(one.expected_usd)
-    return calls * each if one.expected_usd == one.usd else independent(calls, each)
+    expected = [(one.expected_calls, one.expected_usd) for one in lines]
+    if all(one.expected_usd == one.usd for one in lines):
+        # With no history, all may be off one way: terse models also have short conversations.
+        return sum((np.array(calls) * np.array(each) for calls, each in expected), prices.NONE)
+    low, likely, high = total(expected, _TOGETHER)
+    return spread(min(low, likely / _NEAREST), likely, max(high, likely * _NEAREST))
 
 
 def _each(usage: Usage) -> Usage:
@@ -105,8 +110,13 @@ class _Lesson:
         self._seen = seen[:_MOST_CASES]
 
     def learned(self, bill: Bill) -> list[Quoted]:
+        lines = zip(self._lines, self._calls(), self._prices(bill), strict=True)
+        return [replace(one, expected_calls=calls, expected_usd=usd) for one, calls, usd in lines]
+
+    def _prices(self, bill: Bill) -> list[Span]:
+        """Of an average call, for each line."""
         if not self._seen:
-            return self._lines
+            return [one.usd for one in self._lines]
         whole = [one for one in self._seen if self._shows_lengths(one)]
         caches = any(one.billed.low < 0.99 for one in self._lines)
         figures = zip(
@@ -129,15 +139,7 @@ class _Lesson:
             ),
             strict=True,
         )
-        share = self._share_of_calls()
-        return [
-            replace(
-                one,
-                expected_usd=_span(_price(_each(bill[one.line]), *its)),
-                expected_calls=one.calls if share is None else _span(share * one.calls.likely),
-            )
-            for one, *its in figures
-        ]
+        return [_span(_price(_each(bill[one.line]), *its)) for one, *its in figures]
 
     def _shows_lengths(self, one: _Seen) -> bool:
         """The same work will be cut alike."""
@@ -161,35 +163,58 @@ class _Lesson:
                 return _of_field(job, calls)
             return _case(job, line.model, str(line.level), calls)
 
-        known = [
-            (case(one.job, one.used.line, one.used.measured), _score(actual(one.used), span))
-            for one in seen
-            if (span := quoted(one.quoted)).likely
-        ]
-        wanted = [(case(self._job, one.line, one.calls.likely), quoted(one)) for one in self._lines]
-        return _foresee(known, wanted, within_seen=within_seen)
+        def deviation(span: Span) -> float:
+            width = math.log(span.high / max(span.low, _SMALLEST * span.likely))
+            return _deviation(width / 2, _OF_READING if reads else _OF_LENGTHS)
 
-    def _share_of_calls(self) -> Range | None:
-        """The calls that will be bought ÷ those thought likely. Races, trainings, conversations
-        and failed checks all move it. A call weighs its price: a race may keep the dearest."""
-        role, work, known = self._lines[0].line.role, self._work, []
+        cases, scores, actuals = [], [], []
+        for one in seen:
+            if (span := quoted(one.quoted)).likely:
+                cases.append(case(one.job, one.used.line, one.used.measured))
+                actuals.append(max(actual(one.used), _SMALLEST * span.likely))
+                scores.append(math.log(actuals[-1] / span.likely) / deviation(span))
+        wanted = [case(self._job, one.line, one.calls.likely) for one in self._lines]
+        found = []
+        spans = map(quoted, self._lines)
+        for span, score in zip(spans, foresee(cases, scores, wanted), strict=True):
+            figures = np.array(span)
+            if cases and span.likely:
+                figures = span.likely * np.exp(score * deviation(span))
+            found.append(_within(figures, span, actuals) if within_seen else figures)
+        return found
+
+    def _calls(self) -> list[Span]:
+        """Races, trainings, conversations and failed checks all move the share of the likely calls
+        that is bought. A call weighs its price: a race may keep the dearest."""
+        if not any(one.usd.likely for one in self._lines):
+            return [one.calls for one in self._lines]
+        cases, scores, seen = [], [], []
+        for job, lines in self._same_course():
+            made = {one.line: one.calls for one in job.used}
+            if likely := sum(one.calls.likely * one.usd.likely for one in lines):
+                cases.append(_counted(job, lines))
+                seen.append(sum(made.get(one.line, 0) * one.usd.likely for one in lines) / likely)
+                scores.append((seen[-1] - 1) / _deviation_of_calls(lines))
+        limits = _shares(self._lines)
+        (score,) = foresee(cases, scores, [_counted(self._job, self._lines)])
+        shares = _within(1 + score * _deviation_of_calls(self._lines), limits, seen)
+        # However early the other races ended, the next may be a tie.
+        if RACED in self._work.course or not seen:
+            shares[HIGH] = max(shares[HIGH], limits.high)
+        if not (seen or limits.low):  # such as verdicts that may all be reused
+            shares[LOW] = 0
+        return [_span(shares * one.calls.likely) for one in self._lines]
+
+    def _same_course(self) -> Iterator[tuple[Past, list[Quoted]]]:
+        """The jobs whose calls were decided as this one's will be, with their lines of its role."""
+        role, address, work = self._lines[0].line.role, self._lines[0].address, self._work
         for job in self._past:
             its = job.quote.work
             repeats_alike = its.again == work.again or role not in _REUSABLE
             lines = [one for one in job.quote.lines if one.line.role == role]
-            ours = any(one.address == self._lines[0].address for one in lines)
+            ours = any(one.address == address for one in lines)
             if job.whole and its.course == work.course and repeats_alike and ours:
-                made = {one.line: one.calls for one in job.used}
-                if likely := sum(one.calls.likely * one.usd.likely for one in lines):
-                    share = sum(made.get(one.line, 0) * one.usd.likely for one in lines) / likely
-                    known.append((_counted(job, lines), _score(share, _shares(lines))))
-        if not (known and any(one.usd.likely for one in self._lines)):
-            return None
-        wanted = (_counted(self._job, self._lines), _shares(self._lines))
-        (shares,) = _foresee(known, [wanted], within_seen=True)
-        if RACED in work.course:  # however early the others ended, the next may be a tie
-            shares[HIGH] = max(shares[HIGH], wanted[1].high)
-        return shares
+                yield job, lines
 
 
 def _price(
@@ -215,38 +240,19 @@ def _outgrows(room: float, average: float) -> float:
     return 1 - lengths.cdf(math.log(room))
 
 
-def _foresee(
-    known: Sequence[tuple[Case, float]], wanted: Sequence[tuple[Case, Span]], *, within_seen: bool
-) -> list[Range]:
-    """`within_seen` is for a figure whose quoted ends are limits, unless a job has passed them."""
-    if not known:
-        return [np.array(span) for _case, span in wanted]
-    cases, scores = zip(*known, strict=True)
-    found = []
-    foreseen = foresee(cases, scores, tuple(case for case, _span in wanted))
-    for (_case, span), (mean, deviation) in zip(wanted, foreseen, strict=True):
-        figures = spread(*(_figure(mean + z * deviation, span) for z in (-EDGE, 0, EDGE)))
-        if within_seen:
-            least, most = _figure(min(scores), span), _figure(max(scores), span)
-            figures = figures.clip(min(span.low, least), max(span.high, most))
-        found.append(figures)
-    return found
+def _within(figures: Range, limits: Span, seen: Sequence[float]) -> Range:
+    """For a figure whose quoted ends are limits, unless a job has passed them."""
+    return figures.clip(min([limits.low, *seen]), max([limits.high, *seen]))
 
 
-def _score(actual: float, span: Span) -> float:
-    """Where a figure fell in its quoted range, which makes jobs of any size comparable."""
-    away = math.log(max(actual / span.likely, _SMALLEST))
-    return round(EDGE * away / _reach(span, HIGH if away > 0 else LOW), 6)
+def _deviation(reach: float, bounds: tuple[float, float]) -> float:
+    """The unit of a figure's score, which makes jobs of any size comparable."""
+    return min(max(reach / EDGE, bounds[0]), bounds[1])
 
 
-def _figure(score: float, span: Span) -> float:
-    if not span.likely:
-        return 0
-    return span.likely * math.exp(score / EDGE * _reach(span, HIGH if score > 0 else LOW))
-
-
-def _reach(span: Span, end: int) -> float:
-    return min(max(abs(math.log(max(span[end] / span.likely, _SMALLEST))), _NARROWEST), _WIDEST)
+def _deviation_of_calls(lines: Sequence[Quoted]) -> float:
+    shares = _shares(lines)
+    return _deviation(max(shares.high - 1, 1 - shares.low), _OF_CALLS)
 
 
 def _case(job: Past, model: str, level: str, calls: float) -> Case:

@@ -25,7 +25,8 @@ CHARS_PER_TOKEN = spread(4.8, USUAL_CHARS_PER_TOKEN, 3.0)
 # Tokens that a model typically writes.
 ANSWER_TOKENS = spread(40, 250, 1000)
 REFERENCE_TOKENS = spread(40, 200, 450)
-VERDICT_TOKENS = spread(20, 55, 130)
+VERDICT_TOKENS = spread(20, 85, 170)
+COMPARING_TOKENS = spread(20, 55, 130)  # of a duel, or of each answer in a list
 ANSWERING: tuple[Role, ...] = ("competitor", "customer")  # what a stored transcript has paid
 _THINKING_SHARE = spread(0, 0.1, 0.3)  # of the allowance
 _SHORT_THOUGHT = spread(0, 0, 1200)  # tokens: a low level shortens thinking less than its allowance

@@ -11,7 +11,7 @@ from sqlmodel import Session, col, select
 
 from arena_core.domain.job import Job
 from arena_core.domain.usage import COMPARISON, RACED, Line, Quote, Quoted, Span, Used
-from arena_core.engine.likeness import BETWEEN_CALLS, EDGE
+from arena_core.engine.likeness import BETWEEN_CALLS, EDGE, total
 from arena_core.store import run_rows
 from arena_core.store.database import reading
 from arena_core.store.tables import ContestantRow, ScenarioRow
@@ -49,12 +49,13 @@ def final_cost(job: Job, spent_usd: float) -> Span | None:
         if not (quote and any(one.calls for one in tally)):
             return None
         reach = _reach(db, job) if quote.work.course.startswith(COMPARISON) else None
-    used, total = {one.line: one for one in tally}, np.full(3, spent_usd, dtype=float)
+    used, rest = {one.line: one for one in tally}, []
     for one in quote.lines:
         its = used.get(one.line) or Used(one.line)
-        left = np.array(_calls(quote, one, its.calls, reach)) - its.calls
-        total += left * _price(one, its, left[1])
-    return Span(*total.tolist())
+        left = Span(*(max(0, n - its.calls) for n in _calls(quote, one, its.calls, reach)))
+        rest.append((left, _price(one, its, left.likely)))
+    # Every line's short replies end first, so their prices err alike.
+    return Span(*(spent_usd + total(rest, together=1)).tolist())
 
 
 def _reach(db: Session, job: Job) -> _Reach:

@@ -4,12 +4,22 @@ import pytest
 from sqlalchemy import update
 
 from arena_core.domain.call import Ask, Failure, Reply, opening
-from arena_core.engine.likeness import Case, foresee
+from arena_core.domain.contestant import CompetitorConfig
+from arena_core.domain.usage import Span
+from arena_core.engine.likeness import EDGE, Case, foresee, total
 from arena_core.engine.tally import Tally
-from arena_core.services import planning, projection, regrading, watching
+from arena_core.services import (
+    baselines,
+    checking,
+    extending,
+    planning,
+    projection,
+    regrading,
+    watching,
+)
 from arena_core.store.database import writing
 from arena_core.store.tables import JobRow
-from tests.demo_jobs import config, finished, given, resumed
+from tests.demo_jobs import bought, config, finished, given, resumed
 
 MODELS = ["demo/premium", "demo/thinker"]
 
@@ -90,10 +100,12 @@ def test_failed_and_unreported_calls_give_no_lengths():
 def test_the_range_holds_how_much_jobs_differ_and_widens_with_age():
     def deviation(scores, days=0, subject="new"):
         seen = (Case(str(n), days, "m", "", str(n), "p", 1000) for n in range(len(scores)))
-        return foresee(tuple(seen), scores, (Case("", 0, "m", "", subject, "p", 1000),))[0][1]
+        wanted = Case("", 0, "m", "", subject, "p", 1000)
+        ((low, _likely, high),) = foresee(list(seen), scores, [wanted])
+        return (high - low) / (2 * EDGE)
 
     alike, apart = (0.1, 0, -0.1) * 3, (1, 0, -1) * 3
-    assert deviation(apart) > 0.8 > 0.3 > deviation(alike)
+    assert deviation(apart) > 0.7 > 0.3 > deviation(alike)
     assert deviation(apart, subject="0") < 0.6 * deviation(apart)
     assert deviation(alike, days=300) > 2 * deviation(alike)
 
@@ -117,3 +129,46 @@ def test_a_regrading_is_priced_without_the_verdicts_that_it_will_reuse():
     again = regrading.offer(job.id, changes).plan.estimate
     assert first.point > 0 and first.reused_usd is None
     assert again.point == pytest.approx(0, abs=1e-9) and again.reused_usd > 0
+
+
+def test_a_check_pays_for_its_answers_and_may_reuse_every_verdict():
+    job = finished(cases(4, competitorModelIds=["demo/premium"], reuse=True))
+    bought(baselines.creating("SAC", job.id))
+    offer = checking.offer("SAC")
+    least = {one.line.role: one.expected_calls.low for one in offer.plan.quote.lines}
+    assert least["judge"] == 0 < least["competitor"]
+    estimate = offer.plan.estimate
+    assert estimate.reused_usd is None  # no answer of a check is known beforehand
+    assert estimate.low <= watching.spent(bought(offer)) <= estimate.high
+
+
+def test_an_extension_is_priced_without_the_references_that_it_will_reuse():
+    shared = {"customStages": given(16), "referenceModelId": "demo/writer", "reuse": True}
+    rivals = ["demo/premium", "demo/m20"]
+    race = finished(cases(16, competitorModelIds=rivals, strategy="race", thrifty=True, **shared))
+    newcomer = CompetitorConfig(model_id="demo/balanced")
+    first = extending.adding(race.id, newcomer).plan.estimate
+    finished(cases(16, competitorModelIds=["demo/tiny"], **shared))
+    again = extending.adding(race.id, newcomer).plan.estimate
+    assert first.by_role["gabarito"] > 0  # for the scenarios that the race ended without
+    assert again.by_role["gabarito"] == pytest.approx(0, abs=1e-9) and again.reused_usd > 0
+
+
+def test_lines_err_apart_in_price_and_together_in_calls():
+    by_price, by_calls = (Span(9, 9, 9), Span(1, 2, 3)), (Span(6, 9, 12), Span(2, 2, 2))
+    assert total([by_price] * 4, together=0) == pytest.approx([54, 72, 90])
+    assert total([by_price] * 4, together=1) == pytest.approx([36, 72, 108])
+    assert total([by_calls] * 4, together=0) == pytest.approx([48, 72, 96])
+    low, _likely, high = total([(by_calls[0], by_price[1])], together=1)
+    assert 6 < low < 9 and 27 < high < 36
+    assert total([], together=1).tolist() == [0, 0, 0]
+
+
+def test_conversations_that_end_alike_narrow_the_calls_expected():
+    talks = [one | {"user": {"goal": one["question"], "maxTurns": 5}} for one in given(4)]
+    wanted = cases(4, customStages=talks)
+    blind = priced(wanted)
+    bills = [watching.spent(finished(wanted)) for _ in range(3)]
+    learned = priced(wanted)
+    assert span(learned) < 3 < span(blind)
+    assert learned.low < bills[-1] < learned.high

@@ -14,7 +14,7 @@ from arena_core.formats import sentences, training_sentences
 from arena_core.formats.scenarios import read_scenarios
 from arena_core.i18n import money, set_language
 from arena_core.services import preferences, results, review, runs, scenario_sets, sql
-from arena_core.services.exports import export
+from arena_core.services.exports import export, filename
 from arena_core.services.importing import import_folder
 from tests import old_records as old
 from tests.demo_jobs import config, finished
@@ -190,6 +190,8 @@ def test_the_report_says_when_who_left_and_nothing_that_turns_text_around():
     file = export(job.id, "html", zone=ZoneInfo("America/Sao_Paulo"))
     page, [best, last] = file.data.decode(), results.run(job.id).results.leaderboard
     assert file.filename == f"clinica-sao-joao-{job.id[:8]}.html"
+    assert filename(job, "json", excel=True) == f"clinica-sao-joao-{job.id[:8]}.json"
+    assert filename(job, "json") == f"run-{job.id}.json"
     assert "(UTC-03:00)" in page and "\u202e" not in page
     assert f"Left after {last.left_after}" in page
     assert money(250_000 * best.cost_per_answer) in page

@@ -10,7 +10,7 @@ from arena_core.domain.verdict import DuelResult
 from arena_core.domain.wording import TEXT, object_of, one_of
 from arena_core.engine import material, replies
 from arena_core.engine.context import Caller, together
-from arena_core.engine.prices import VERDICT_TOKENS, Bill, Prices
+from arena_core.engine.prices import COMPARING_TOKENS, Bill, Prices
 from arena_core.scoring.copeland import both_orders
 
 _SWAPPED: dict[DuelResult, DuelResult] = {"a": "b", "b": "a", "tie": "tie"}
@@ -38,4 +38,4 @@ async def grade(
 
 def price(experiment: Experiment, scenario: Scenario, prices: Prices) -> Bill:
     reads = material.unwritten_tokens(experiment, scenario, 2)
-    return prices.call(ask(experiment, scenario, "", ""), VERDICT_TOKENS, reads).times(2)
+    return prices.call(ask(experiment, scenario, "", ""), COMPARING_TOKENS, reads).times(2)

@@ -14,7 +14,7 @@ from arena_core.engine import material, replies
 from arena_core.engine.context import Caller, together
 from arena_core.engine.graders.base import Findings, Grader
 from arena_core.engine.graders.judge import VERDICT_FIELDS
-from arena_core.engine.prices import VERDICT_TOKENS, Bill, Prices
+from arena_core.engine.prices import COMPARING_TOKENS, Bill, Prices
 from arena_core.scoring.points import consensus
 
 Ranked = tuple[Ranking, dict[str, Opinion]]  # one judge's, with its opinions by contestant
@@ -99,7 +99,7 @@ class ListwiseJudge(Grader):
         bill, reads = Bill(), material.unwritten_tokens(self.experiment, scenario, trials)
         for judge in self.standard.judges:
             ask = self.ask(judge, scenario, [""] * trials)
-            bill.add(prices.call(ask, trials * VERDICT_TOKENS, reads), self._passes(trials))
+            bill.add(prices.call(ask, trials * COMPARING_TOKENS, reads), self._passes(trials))
         return bill
 
 
