@@ -16,6 +16,7 @@ import pandas as pd
 from arena_core.demo import world
 from arena_core.demo.models import MODELS
 from arena_core.formats.config import RunConfig
+from arena_core.scoring.decision import MOST_TO_SETTLE
 from arena_core.scoring.racing import cannot_replace, looks
 from arena_core.scoring.replacement import Replacing
 from arena_core.scoring.results import Results
@@ -131,6 +132,22 @@ def repeating(worlds: dict[str, Callable[[int], Verdicts]], trials: int) -> Iter
             }
 
 
+def settling(worlds: dict[str, Callable[[int], Verdicts]], trials: int) -> Iterator[Json]:
+    """A race, and then the scenarios that are offered to settle it: one more look."""
+
+    def wins(draw: Callable[[int], Verdicts], count: int) -> bool:
+        verdicts = draw(count + MOST_TO_SETTLE)
+        decision = decided(verdicts[:, :count], raced=True)
+        if more := decision.more_scenarios:
+            decision = decided(verdicts[:, : count + more], raced=False)
+        return decision.winner is not None
+
+    for name, draw in worlds.items():
+        for count in (20, 50):
+            share = _share(partial(wins, draw, count), trials)
+            yield {"Grades": name, "Scenarios": count, "False winner": share}
+
+
 def _ran(seed: int, models: list[str], count: int, **fields: object) -> Results:
     given = {"stages": count, "customStages": scenarios(count, seed), "duels": False}
     config = RunConfig.parse(job(seed, models, "demo", **given, **fields))
@@ -169,6 +186,7 @@ def main() -> None:
     if asked.trials:
         show("The rules: margin 10, 200 scenarios", replacing(worlds, asked.trials))
         show("The rules: two equals, 3 repeats", repeating(repeated, asked.trials))
+        show("The same, raced and then settled", settling(repeated, asked.trials))
     if asked.trials and asked.grades:
         show("The rules: an equal, from real pairs", close_pairs(grades, asked.trials))
     if asked.jobs:
