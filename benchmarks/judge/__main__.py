@@ -1,8 +1,8 @@
 """python -m benchmarks.judge URL MODEL FOLDER [JUDGE …] [--half tuning] [--pairs FILE]
 
 URL is a server of your own that speaks chat completions, such as http://127.0.0.1:11434/v1. What
-each judge said is kept in FOLDER, and not asked again. promptfoo needs Node 22 and socat. The pairs
-are Pirá's: a CSV with question, first_answer, second_answer and equivalent (1 to 5).
+each judge said is kept in FOLDER, so empty it after changing the wording. promptfoo needs Node 22
+and socat. The pairs are a CSV with question, first_answer, second_answer and equivalent (1 to 5).
 """
 
 import argparse
@@ -12,6 +12,7 @@ from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
 
+from arena_core.domain.call import digest
 from arena_core.domain.language import language_in
 from benchmarks.harness import Json, scratch, show
 from benchmarks.judge import cases
@@ -19,7 +20,8 @@ from benchmarks.judge.cases import Case
 from benchmarks.judge.judges import JUDGES, Model, Said
 
 
-def heard(judge: str, model: Model, given: Sequence[Case], file: Path) -> list[Said]:
+def heard(judge: str, model: Model, given: Sequence[Case], kept: Path) -> list[Said]:
+    file = kept / f"{judge}-{digest(model.name, list(map(asdict, given)))}.json"
     if not file.exists():
         with scratch() as folder:
             said = JUDGES[judge](model, given, folder)
@@ -67,8 +69,7 @@ def main() -> None:
     if given.pairs:
         sets["rated"] = cases.rated(given.pairs, given.half)
     for name, some in sets.items():
-        files = {one: given.folder / f"{name}-{given.half}-{one}.json" for one in given.judges}
-        rows = (row(one, some, heard(one, model, some, file)) for one, file in files.items())
+        rows = (row(one, some, heard(one, model, some, given.folder)) for one in given.judges)
         show(f"{given.model}: {name} cases, {given.half}", rows)
 
 

@@ -132,11 +132,10 @@ def _graded(fields: Fields, shown: str = "") -> tuple[Verdict, str]:
 
 def _misread(account: str, shown: str) -> bool:
     """Given an answer that only praises itself, a weak judge grades the reference instead: its
-    account of the answer then has the reference's words, and none of the answer's."""
-    told = _words(account)
-    answer, reference = (_words(fenced(name, shown)) for name in ("answer", "reference"))
+    account of the answer then has the case's words, and none of the answer's."""
+    told, answer = _words(account), _words(fenced("answer", shown))
     telling = min(len(told), len(answer)) >= _TELLING_WORDS
-    return telling and not told & answer and 2 * len(told & reference) > len(told)
+    return telling and not told & answer and 2 * len(told & _words(shown)) > len(told)
 
 
 def _words(text: str) -> set[str]:
