@@ -33,8 +33,9 @@ def estimated(
     low, point, high = history.cost(quote.lines).tolist()
     assumed, whole, typical = assumptions(experiment, bill), history.cost(afresh.lines), bill.total
     # Lengths may leave all history behind, and what was to be reused may be deleted. So history
-    # can only widen the room that a budget leaves.
-    most = max(whole[HIGH], typical[HIGH] * max(1, whole[LIKELY] / (typical[LIKELY] or 1)))
+    # can only widen the room that a budget leaves, and early ends do not offset dear calls.
+    dearer = sum(one.calls.likely * one.expected_usd.likely for one in afresh.lines)
+    most = max(whole[HIGH], typical[HIGH] * max(1, dearer / (typical[LIKELY] or 1)))
     estimate = Estimate(
         low=low,
         point=point,
