@@ -150,7 +150,9 @@ def _with_paces(found: Plan) -> Plan:
         experiment, usd = config.changed(thrifty=thrifty).experiment, found.estimate.point
         if thrifty != config.thrifty:
             bill = estimate(experiment, found.gateway.models)
-            usd = pricing.estimated(experiment, found.gateway, bill, found.spared, "")[0].point
+            other = pricing.estimated(experiment, found.gateway, bill, found.spared, "")[0].point
+            # Each pace learns from its own jobs, but waiting never costs more.
+            usd = min(usd, other) if thrifty else max(usd, other)
         waiting = config.changed(thrifty=thrifty or held_back).experiment
         return Pace(usd=usd, seconds=likely_seconds(waiting))
 

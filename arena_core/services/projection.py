@@ -50,12 +50,22 @@ def final_cost(job: Job, spent_usd: float) -> Span | None:
             return None
         reach = _reach(db, job) if quote.work.course.startswith(COMPARISON) else None
     used, rest = {one.line: one for one in tally}, []
+    held_back = _held_back(quote, tally)
     for one in quote.lines:
         its = used.get(one.line) or Used(one.line)
         left = Span(*(max(0, n - its.calls) for n in _calls(quote, one, its.calls, reach)))
+        left = left._replace(low=0) if held_back else left
         rest.append((left, _price(one, its, left.likely)))
     # Every line's short replies end first, so their prices err alike.
     return Span(*(spent_usd + total(rest, together=1)).tolist())
+
+
+def _held_back(quote: Quote, tally: Sequence[Used]) -> bool:
+    """Whether a race has asked less than its quote thought it must, as when a small budget keeps
+    it from buying ahead. Then any look may end it."""
+    asked = sum(one.calls + one.under_way for one in tally if one.line.role == "competitor")
+    fewest = sum(one.calls.low for one in quote.lines if one.line.role == "competitor")
+    return RACED in quote.work.course and asked < round(fewest)
 
 
 def _reach(db: Session, job: Job) -> _Reach:

@@ -172,3 +172,13 @@ def test_conversations_that_end_alike_narrow_the_calls_expected():
     learned = priced(wanted)
     assert span(learned) < 3 < span(blind)
     assert learned.low < bills[-1] < learned.high
+
+
+def test_a_race_that_could_not_buy_ahead_may_end_early_and_thrift_stays_cheaper():
+    race = {"strategy": "race", "competitorModelIds": ["demo/premium", "demo/tiny"]}
+    job = finished(cases(32, budgetUsd=0.03, **race))
+    final = projection.final_cost(job, watching.spent(job))
+    assert job.stopped_reason == "budget"
+    assert final.low <= watching.spent(resumed(job, budget_usd=0.1)) < final.likely / 2
+    paces = priced(cases(32, **race)).paces
+    assert paces.thrifty.usd <= paces.fast.usd
