@@ -31,6 +31,7 @@ from arena_core.settings import settings
 from arena_core.store import audit, costs, jobs, owners, rescue, scenario_sets, suites, summaries
 from arena_core.store.database import finish_purge as finish_purge
 from arena_core.store.database import purge_log, reading, writing
+from arena_core.store.faults import confined
 from arena_core.store.jobs import JobFilter as JobFilter
 from arena_core.store.tables import CallRow, JobRow
 
@@ -101,7 +102,7 @@ def reap() -> None:
         ids = set(db.exec(running)) - runner.running().keys()
     for id in ids:
         # Reading must go on working when the disk is full.
-        with suppress(StorageError):
+        with suppress(StorageError), confined(id):
             if lock := owners.claim(id):
                 try:
                     _abort(id)
@@ -114,7 +115,8 @@ def _abort(id: str) -> None:
     with writing() as db:
         job = jobs.find(db, id)
         if job and job.status == "running":
-            rescue.restore(db, id)
+            with confined(id):
+                rescue.restore(db, id)
             ended = Ending("aborted", "interrupted")
             if trouble := runner.unsaved().get(id):
                 ended = Ending("error", "storage", error=trouble)

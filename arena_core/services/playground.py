@@ -24,6 +24,7 @@ from arena_core.services import jobs, planning, preferences, privacy, prompts
 from arena_core.store import choices, events
 from arena_core.store import jobs as stored
 from arena_core.store.database import reading
+from arena_core.store.faults import confined
 from arena_core.store.tables import CallRow, JobInputRow, JobRow
 
 _GIST_CHARS = 70
@@ -111,8 +112,12 @@ def history(prompt_id: str, limit: int = HISTORY) -> list[Played]:
         raise InvalidInput.at({"limit": _("must be from 1 to {most}", most=MAX_HISTORY)})
     wanted = jobs.JobFilter(kinds=("playground",), prompt_id=prompts.get(prompt_id).id)
     jobs.reap()
+    tryouts = []
     with reading() as db:
-        return [_played(db, job) for job, _cost in stored.listed(db, wanted, limit)]
+        for job, _cost in stored.listed(db, wanted, limit):
+            with confined(job.id):
+                tryouts.append(_played(db, job))
+    return tryouts
 
 
 def snippet(

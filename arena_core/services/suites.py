@@ -23,6 +23,7 @@ from arena_core.services.jobs import Job
 from arena_core.store import audit, choices, run_rows, suites
 from arena_core.store import jobs as stored
 from arena_core.store.database import purge_log, reading, writing
+from arena_core.store.faults import confined
 from arena_core.store.tables import ApprovalRow as ApprovalRow
 from arena_core.store.tables import PromptRow, ScenarioSetRow, SuiteCheckRow, SuiteRow
 
@@ -35,7 +36,7 @@ class Checked:
 
     suite_id: str
     job: Job
-    contestant: Contestant | None  # None until it has started
+    contestant: Contestant | None  # None until it has started, or if it cannot be read
 
     def wire(self) -> dict[str, Any]:
         job = self.job
@@ -207,18 +208,27 @@ def pinned(suite: Suite, *, with_answers: bool = False) -> Pinned:
 def _suite(db: Session, row: SuiteRow) -> Suite:
     baseline = stored.get(db, row.baseline_id)
     verdicts = suites.verdicts(db, baseline.id, count := baseline.planned_scenarios)
+    score = None
+    with confined(baseline.id):
+        score = approved_score(verdicts)
     return Suite(
         id=row.id,
         name=row.name,
         created_at=row.created_at,
         approval=db.get_one(ApprovalRow, baseline.id),
         baseline=baseline,
-        contestant=suites.contestant(db, baseline.id),
+        contestant=_contestant(db, baseline.id),
         scenarios=count,
         unsampled=sum(not asks_needed(len(own), count) for own in verdicts),
-        score=approved_score(verdicts),
+        score=score,
         last_check=next(iter(_checks(db, SuiteCheckRow.suite_id == row.id, limit=1)), None),
     )
+
+
+def _contestant(db: Session, run_id: str) -> Contestant | None:
+    with confined(run_id):
+        return suites.contestant(db, run_id)
+    return None
 
 
 def approved_score(verdicts: list[list[Verdict]]) -> float | None:
@@ -229,6 +239,6 @@ def approved_score(verdicts: list[list[Verdict]]) -> float | None:
 
 def _checks(db: Session, *conditions: bool, limit: int | None) -> list[Checked]:
     return [
-        Checked(one.suite_id, stored.get(db, one.run_id), suites.contestant(db, one.run_id))
+        Checked(one.suite_id, stored.get(db, one.run_id), _contestant(db, one.run_id))
         for one in suites.checks(db, *conditions, limit=limit)
     ]

@@ -11,8 +11,11 @@ from arena_core.scoring.newcomers import finish_of, newcomers
 from arena_core.scoring.results import Results
 from arena_core.scoring.training import WITHOUT_RESULT
 from arena_core.store import choices, jobs, reports, run_rows, trainings
+from arena_core.store.faults import confined
 from arena_core.store.tables import ChoiceRow, JobRow, RunRow
 from arena_core.store.upserts import upsert
+
+_UNSCORED = {"outcome": None, "leader": None, "score": None}
 
 
 def refresh(db: Session, job: Job) -> Executable:
@@ -45,8 +48,20 @@ def _set(job: Job, columns: dict[str, Any]) -> Executable:
 
 
 def ending(db: Session, job: Job, event_seq: int, gaps: int, ended: Ending) -> list[Executable]:
-    """What ends a job and stores its result. A finished run stays finished when the adding of a
-    contestant fails or is cancelled; its stop reason says what is left to resume."""
+    """What ends a job and stores its result. One that cannot be scored ends all the same, with no
+    result, and so not as finished."""
+    with confined(job.id):
+        return _scored_ending(db, job, event_seq, gaps, ended)
+    if ended.status == "finished":
+        ended = Ending("error", "fault")
+    return [_set(job, {"gaps": gaps, **_UNSCORED}), *jobs.ending(job, event_seq, ended)]
+
+
+def _scored_ending(
+    db: Session, job: Job, event_seq: int, gaps: int, ended: Ending
+) -> list[Executable]:
+    """A finished run stays finished when the adding of a contestant fails or is cancelled; its
+    stop reason says what is left to resume."""
     if job.kind != "run":
         summary = refresh(db, replace(job, gaps=gaps, **ended._asdict()))
         return [summary, *jobs.ending(job, event_seq, ended)]
@@ -75,10 +90,15 @@ def _remember(db: Session, run: Job, results: Results) -> list[Executable]:
 def refresh_all(db: Session) -> None:
     """After an upgrade, which may conclude otherwise from the same rows."""
     for job in jobs.ended(db):
-        if job.kind == "run" and job.status == "finished" and not job.imported:
-            results = reports.results_of(db, job)
-            statements = [_set(job, _summary(results)), *_remember(db, job, results)]
-        else:
-            statements = [refresh(db, job)]
+        statements = [_set(job, _UNSCORED)]
+        with confined(job.id):
+            statements = _concluded_again(db, job)
         for statement in statements:
             db.connection().execute(statement)
+
+
+def _concluded_again(db: Session, job: Job) -> list[Executable]:
+    if job.kind == "run" and job.status == "finished" and not job.imported:
+        results = reports.results_of(db, job)
+        return [_set(job, _summary(results)), *_remember(db, job, results)]
+    return [refresh(db, job)]

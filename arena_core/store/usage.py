@@ -10,6 +10,7 @@ from sqlmodel import Session, col, select
 from arena_core.domain.times import stamp
 from arena_core.domain.usage import Quote, Used
 from arena_core.store.choices import Key
+from arena_core.store.faults import confined
 from arena_core.store.tables import ChoiceRow, JobRow
 
 QUOTE = Key("quote", Quote)
@@ -49,9 +50,10 @@ def past(db: Session, subject: str, *, simulated: bool) -> list[Past]:
     for id, started, stopped, gaps, *its_work in rows:
         if len(found) == _MOST_JOBS or alike[tuple(its_work)] == _MOST_ALIKE:
             continue
-        quote, used = QUOTE.of(db, id), USED.of(db, id) or []
-        if quote and any(one.measured for one in used):
-            alike[tuple(its_work)] += 1
-            days = (now - datetime.fromisoformat(started)).days
-            found.append(Past(id, days, not (stopped or gaps), quote, used))
+        with confined(id):
+            quote, used = QUOTE.of(db, id), USED.of(db, id) or []
+            if quote and any(one.measured for one in used):
+                alike[tuple(its_work)] += 1
+                days = (now - datetime.fromisoformat(started)).days
+                found.append(Past(id, days, not (stopped or gaps), quote, used))
     return found
