@@ -27,9 +27,8 @@ GRID = [
 OURS: dict[str, Json] = {
     "Defaults": {},
     "Thrifty": {"thrifty": True},
-    "Thrifty, 2 rounds": {"thrifty": True, "iterations": 2},
-    "Thrifty, 3 rounds": {"thrifty": True, "iterations": 3},
-    "Thrifty, no holdout": {"thrifty": True, "holdoutRatio": 0},
+    "2 rounds": {"iterations": 2},
+    "3 rounds": {"iterations": 3},
 }
 
 
