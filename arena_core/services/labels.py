@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import Any, cast
 
@@ -32,6 +33,7 @@ SHEET_ROWS = 100
 _READ_AT_ONCE = 500
 
 Answer = tuple[GradedTrial, Scenario]
+Codes = defaultdict[str, set[str]]  # by text
 
 
 class SentSheet(SentDocument):
@@ -167,18 +169,32 @@ class _Finder:
 
     def __init__(self, answers: list[Answer]) -> None:
         self._by_code = _by_code(answers)
-        self._by_question = defaultdict[str, set[str]](set)
-        self._by_answer = defaultdict[str, set[str]](set)
-        for code, ((trial, scenario), *_copies) in self._by_code.items():
-            for question in (scenario.question, scenario.filled().question):
-                self._by_question[_as_typed(question)].add(code)
-            for answer in (trial.text, _shown(trial)):
-                self._by_answer[_as_typed(answer)].add(code)
+
+    @cached_property
+    def _by_text(self) -> tuple[Codes, Codes]:
+        """By question, and by answer. Slow to make, and a sheet that came back whole needs none."""
+        by_question, by_answer = Codes(set), Codes(set)
+        for code, (first, *_copies) in self._by_code.items():
+            questions, answers = _spellings(*first)
+            for question in questions:
+                by_question[question].add(code)
+            for answer in answers:
+                by_answer[answer].add(code)
+        return by_question, by_answer
 
     def find(self, row: Filled) -> tuple[review.TrialId, ...]:
-        asked = self._by_question[_as_typed(row.question)]
-        answered = self._by_answer[_as_typed(row.answer)]
-        if not (code := plain_words(row.code)):
+        code, question, answer = (
+            plain_words(row.code),
+            _as_typed(row.question),
+            _as_typed(row.answer),
+        )
+        if same := self._by_code.get(code):
+            questions, answers = _spellings(*same[0])
+            if question in questions and answer in answers:
+                return _ids(same)
+        by_question, by_answer = self._by_text
+        asked, answered = by_question[question], by_answer[answer]
+        if not code:
             code, *others = (asked & answered) or [""]
             if others:
                 said = _("Several answers fit this row. Use the sheet with codes.")
@@ -187,6 +203,15 @@ class _Finder:
             said = _("Its code is that of another answer. Was one column sorted on its own?")
             raise problem(row.line, said)
         return _ids(self._by_code.get(code, []))
+
+
+def _spellings(trial: GradedTrial, scenario: Scenario) -> tuple[set[str], set[str]]:
+    """How a sheet may give its question, and its answer."""
+    questions, answers = (
+        {scenario.question, scenario.filled().question},
+        {trial.text, _shown(trial)},
+    )
+    return set(map(_as_typed, questions)), set(map(_as_typed, answers))
 
 
 def _as_typed(text: str) -> str:

@@ -94,7 +94,8 @@ def prepared(root: Path, name: str) -> Data:
 
 @contextmanager
 def _making(folder: Path) -> Iterator[tuple["Arena", Json, Callable[[str], None]]]:
-    """The door, what was made, and a function that notes the time since it was last called."""
+    """The door, what was made, and a function that notes the time since it was last called. With
+    no name, that time is left out of the tables."""
     from arena_core import Arena
 
     made: Json = {"jobs": {}}
@@ -117,8 +118,9 @@ def _main_run(folder: Path, size: Size) -> Json:
         with closing(sqlite3.connect(folder / "arena.db", timeout=60)) as db, db:
             _lengthen(db, run)
         (folder / "labels.xlsx").write_bytes(_filled(arena.label_sheet(run, size.labels)))
-        arena.import_labels(run, folder / "labels.xlsx")
         lap("")
+        arena.import_labels(run, folder / "labels.xlsx")
+        lap("Teaching: import a label sheet")
         arena.explain(run, FAILING, no_budget=True)
         lap("Why it fails: explain")
         arena.teach(run, no_budget=True)

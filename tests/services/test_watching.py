@@ -2,7 +2,8 @@ import time
 
 import pytest
 
-from arena_core.services import jobs, watching
+from arena_core.domain.prompt import Edit, NewPrompt
+from arena_core.services import jobs, planning, prompts, results, runs, watching
 from arena_core.store import reports, run_rows
 from arena_core.store.database import reading
 from tests.demo_jobs import config, finished, started
@@ -41,3 +42,15 @@ def test_a_round_of_a_training_shows_its_own_spend():
     last = watching.current_run(finished(config("training", iterations=2)))
     assert watching.spent(last) == pytest.approx(watching.report(last).costs.total_usd)
     assert watching.spent(last) > 0
+
+
+def test_an_ended_run_is_scored_once_until_something_in_it_changes():
+    saved = prompts.create(NewPrompt(name="Triagem", body="Atenda o paciente."))
+    plan = planning.plan(config("variation", basePrompt=saved.body, techniqueIds=["format"]))
+    id = jobs.wait(runs.start(plan, prompt=(saved.id, 1)).id).id
+    first = results.run(id).results
+    assert results.run(id).results is first
+    assert first.current.label == "Triagem v1"
+
+    prompts.edit(saved.id, Edit(name="Recepção"))
+    assert results.run(id).results.current.label == "Recepção v1"
