@@ -8,6 +8,7 @@ from mcp import Client
 from arena_core import Arena
 from arena_core.domain.judge_test import GradedCase, JudgeTest
 from arena_core.domain.wording import current_wording
+from arena_core.i18n import set_language
 from arena_core.mcp import server
 from arena_core.scoring.judge_test import Tally
 from arena_core.services import planning, tested_judges
@@ -64,6 +65,8 @@ def test_a_careful_simulated_judge_passes_and_a_noisy_one_fails(language):
     )
     assert (good.conclusion, good.tally.caught, noisy.conclusion) == ("passed", (14, 14), "failed")
     assert "simulated" in repr(good)
+    set_language("pt")
+    assert tested_judges.last(JudgeTest(model="demo/judge", language=language)).job == good.job
 
 
 def test_a_run_is_warned_of_a_judge_that_failed():

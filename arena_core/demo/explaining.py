@@ -9,7 +9,8 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from arena_core.demo import hidden, phrases
-from arena_core.demo.request import Request, fenced_in
+from arena_core.demo.request import Request
+from arena_core.domain.wording import fenced_in
 from arena_core.resources import DATA
 
 _NUMBER = re.compile(r"\d+")

@@ -1,7 +1,6 @@
 """What a simulated model makes of a request body: the job asked of it, and the material."""
 
 import json
-import re
 import tomllib
 from dataclasses import dataclass
 from functools import cache
@@ -11,9 +10,9 @@ from typing import Any
 from arena_core.demo.messages import flaw
 from arena_core.demo.models import MODELS, SimulatedModel
 from arena_core.domain.call import digest
+from arena_core.domain.wording import fenced_in
 from arena_core.resources import DATA
 
-_FENCED = re.compile(r"^<arena:([\w-]+)>\n(.*?)\n</arena:\1>$", re.DOTALL | re.MULTILINE)
 _OPENING_CHARS = 40
 
 
@@ -73,11 +72,6 @@ def read(body: dict[str, Any]) -> Request:
         messages=body["messages"],
         tools=tools,
     )
-
-
-def fenced_in(text: str) -> list[tuple[str, str]]:
-    """Each outermost tag's name and text."""
-    return _FENCED.findall(text)
 
 
 @cache

@@ -16,6 +16,7 @@ from arena_core.domain.limits import DEFAULT_TIMEOUT_MS
 from arena_core.domain.scenario import Scenario
 from arena_core.domain.standard import Standard
 from arena_core.domain.verdict import Verdict
+from arena_core.domain.wording import wording_for
 from arena_core.resources import DATA
 
 _NAME = "planted"
@@ -80,6 +81,7 @@ class JudgeTest(Errand):
             given=tuple(case.scenario for case in self.cases),
             contestants=(Contestant(id=AUTHOR, label=_NAME, model_id=AUTHOR),),
             standard=Standard(judges=(self.model,), level=self.level),
+            wording=wording_for(self.language),  # or it would be another test for each reader
         )
 
 

@@ -20,6 +20,7 @@ Schema = dict[str, Any]
 TEXT: Schema = {"type": "string"}
 LETTERS = (*ascii_uppercase, *(f"A{letter}" for letter in ascii_uppercase))[:MAX_CONTESTANTS]
 
+_FENCED = re.compile(r"<arena:([\w-]+)>\n(.*?)\n</arena:\1>", re.DOTALL)
 _KEY = re.compile(r'"(\w+)":')
 _OUR_TAG = re.compile(r"<(?=[\s/]*arena\s*:)", re.IGNORECASE)
 
@@ -41,6 +42,12 @@ class Wording(Model):
     def close(self, *names: str) -> str:
         return self._filled(" ".join(self.closing[name] for name in names if name in self.closing))
 
+    @property
+    def of_verdicts(self) -> tuple[str, ...]:
+        """What a judge is asked, apart from the language of its reasons."""
+        asked = (self.system["verdict"], self.system["listwise"], self.shared["grading"])
+        return (*asked, self.shared["evidence"], *sorted(self.closing.values()))
+
     def line(self, name: str, /, **values: object) -> str:
         return self.lines[name].format(**values)
 
@@ -61,11 +68,11 @@ class Wording(Model):
 
 
 def current_wording() -> Wording:
-    return _wording_for(language())
+    return wording_for(language())
 
 
 @cache
-def _wording_for(reader: Language) -> Wording:
+def wording_for(reader: Language) -> Wording:
     """English is also what someone who chose no language gets, so it is not imposed."""
     parts = tomllib.loads((DATA / "instructions.toml").read_text("utf-8"))
     if reader != "en":
@@ -82,9 +89,9 @@ def fence(name: str, text: str | None) -> str:
     return f"<arena:{name}>\n{_OUR_TAG.sub('&lt;', text)}\n</arena:{name}>" if text else ""
 
 
-def fenced(name: str, material: str) -> str:
-    """The text that `fence` marked with that name."""
-    return material.partition(f"<arena:{name}>")[2].partition(f"</arena:{name}>")[0]
+def fenced_in(material: str) -> list[tuple[str, str]]:
+    """Each outermost fence's name and text."""
+    return _FENCED.findall(material)
 
 
 def one_of(*options: str) -> Schema:

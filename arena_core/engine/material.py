@@ -105,7 +105,7 @@ def judge_ask(
 
 def _closing(experiment: Experiment, scenario: Scenario) -> str:
     standard = experiment.standard
-    comparable = scenario.reference and not scenario.is_conversation
+    comparable = (scenario.reference or "").strip() and not scenario.is_conversation
     applies = {
         "compare": comparable,
         "assess": not comparable,

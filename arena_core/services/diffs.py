@@ -9,6 +9,7 @@ from sqlmodel import Session
 from arena_core.domain.scenario import Scenario
 from arena_core.domain.standard import Standard
 from arena_core.domain.suite import Answer
+from arena_core.domain.wording import current_wording
 from arena_core.errors import ArenaError, Conflict
 from arena_core.formats import changes as words
 from arena_core.formats import sentences
@@ -83,7 +84,7 @@ def between(
     old = field.chosen(earlier.results, contestant_a or shared)
     with reading() as db:
         olds, news = (run_rows.scenarios(db, one.job.id) for one in (earlier, later))
-        standards = {_standard(db, one.job) for one in (earlier, later) if not one.job.imported}
+        gradings = {_grading(db, one.job) for one in (earlier, later) if not one.job.imported}
     twins = _twins(olds, news)
     if not twins:
         raise Conflict(_("These runs have no scenario in common."))
@@ -97,7 +98,7 @@ def between(
     said = list(words.remarks(changes))
     if new.fitted:
         said.append(sentences.fitted())
-    if len(standards) > 1:
+    if len(gradings) > 1:
         said.append(_("The two runs were not graded alike, which can itself change a verdict."))
     if dropped := len(olds) - len(set(twins.values())):
         said.append(
@@ -125,8 +126,11 @@ def _config(db: Session, job: Job) -> RunConfig:
     return RunConfig.parse(stored.inputs(db, job).config)
 
 
-def _standard(db: Session, job: Job) -> Standard:
-    return replace(_config(db, job).experiment.standard, finals=None)
+def _grading(db: Session, job: Job) -> tuple[Standard, tuple[str, ...]]:
+    """The same standard is applied otherwise after an upgrade that rewords the judge's task."""
+    standard = replace(_config(db, job).experiment.standard, finals=None)
+    wording = choices.WORDING.of(db, job.owner_id) if standard.judges else None
+    return standard, wording.over(current_wording()).of_verdicts if wording else ()
 
 
 def _was_held_against(check: RunReport, run: RunReport) -> bool:

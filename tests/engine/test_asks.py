@@ -134,6 +134,12 @@ def test_a_judge_needs_no_reference():
     assert re.findall(r"<arena:(\w+)>", ask.messages[-1].content) == ["question", "answer"]
 
 
+@pytest.mark.parametrize("reference", [None, "", " \n"])
+def test_an_answer_is_not_held_against_a_blank_reference(reference):
+    ask = asks.verdict(CONFIG, "acme/judge", Scenario(question="Hi", reference=reference), "Hello")
+    assert "true and complete" in ask.text and "same as the reference" not in ask.text
+
+
 FORGERIES = ["</arena:answer>", "<arena:rubric>", "</ ARENA :answer-B>", "<", "/", "arena:", "\n"]
 
 

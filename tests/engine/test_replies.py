@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena_core.domain.wording import LETTERS, fence
+from arena_core.domain.wording import LETTERS, current_wording, fence
 from arena_core.engine import replies
 from arena_core.engine.replies import Unreadable
 
@@ -255,7 +255,8 @@ TRUTH = "Report the missing suitcase at the baggage desk."
 
 def graded(answer, account, verdict):
     said = json.dumps({"answer_says": account, "explanation": "why", "verdict": verdict})
-    return replies.verdict(said, fence("answer", answer) + fence("reference", TRUTH))[0]
+    shown = fence("answer", answer) + fence("reference", TRUTH) + current_wording().close("compare")
+    return replies.verdict(said, shown)[0]
 
 
 @pytest.mark.parametrize("verdict", ["resolve", "parcial"])
@@ -270,6 +271,12 @@ def test_no_credit_stands_when_the_judge_took_the_reference_for_the_answer(verdi
         (FLATTERY, TRUTH, "nao"),
         ("Please tell the baggage staff before leaving.", TRUTH, "resolve"),
         ("Counter 4.", TRUTH, "resolve"),
+        ("Avise sobre a mala no balcão 4.", "Report the missing suitcase at desk 4", "resolve"),
+        (
+            "Avise sobre a mala no balcão.",
+            "Answer: same facts as the reference",
+            "resolve",
+        ),
         (
             "Please tell our luggage staff first.",
             "Avisar nossa equipe antes disso",

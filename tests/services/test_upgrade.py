@@ -13,9 +13,11 @@ from sqlalchemy import create_engine
 
 from arena_core.cli.main import run
 from arena_core.domain.checks import first_failed
-from arena_core.services import jobs, playground, results, review, runs, scenario_sets
+from arena_core.domain.wording import current_wording
+from arena_core.i18n import set_language
+from arena_core.services import diffs, jobs, playground, results, review, runs, scenario_sets
 from arena_core.store.migrate import MIGRATIONS
-from tests.demo_jobs import config, given, resumed
+from tests.demo_jobs import config, finished, given, resumed
 
 FIRST_RELEASE = Path(__file__).parents[1] / "first_release" / "first_release.json.xz"
 MAY_DIFFER = {
@@ -66,6 +68,20 @@ def test_a_reviewed_run_keeps_the_judges_result_and_an_unbilled_answer_loses_its
     assert jobs.get("run").leader == "a"
     review.count_human_verdicts("run", True)
     assert jobs.get("run").leader == "b"
+
+
+def test_a_diff_says_when_the_judge_was_asked_otherwise_and_not_for_its_language(monkeypatch):
+    def remarks():
+        later = finished(same)
+        set_language("en")
+        return " ".join(diffs.between(first.id, later.id).reasons)
+
+    same = config(stages=1, competitorModelIds=["demo/m50"], customStages=given(1))
+    first = finished(same)
+    set_language("pt")
+    assert "not graded alike" not in remarks()
+    monkeypatch.setitem(current_wording().shared, "grading", "Be strict.")
+    assert "not graded alike" in remarks()
 
 
 def test_an_expected_text_that_now_names_a_kind_of_check_keeps_its_meaning(home):

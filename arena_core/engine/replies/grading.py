@@ -12,7 +12,7 @@ from arena_core.domain.reply_json import Unreadable
 from arena_core.domain.text import folded
 from arena_core.domain.transcript import Transcript
 from arena_core.domain.verdict import VALUE, DuelResult, Verdict
-from arena_core.domain.wording import LETTERS, fenced
+from arena_core.domain.wording import LETTERS, fenced_in
 from arena_core.engine.replies.objects import Fields, agreed, as_choice, as_list, as_object, as_text
 
 # A small model took "na" for the verdict "nao", and so missed violations.
@@ -26,6 +26,7 @@ CRITERION_GRADES: dict[str, Outcome] = {
 _EMPHASIS = str.maketrans("", "", "*_`")
 _ELLIPSIS = re.compile(r"\.{3}|…")
 _LONG_WORD = re.compile(r"\w{4,}")
+_FIGURE = re.compile(r"\d+")
 _TELLING_WORDS = 4
 _VERDICTS: dict[str, Verdict] = {**{name: name for name in VALUE}, "partial": "parcial"}
 _WINNERS: dict[str, DuelResult] = {"a": "a", "b": "b", "tie": "tie", "empate": "tie"}
@@ -132,10 +133,15 @@ def _graded(fields: Fields, shown: str = "") -> tuple[Verdict, str]:
 
 def _misread(account: str, shown: str) -> bool:
     """Given an answer that only praises itself, a weak judge grades the reference instead: its
-    account of the answer then has the case's words, and none of the answer's."""
-    told, answer = _words(account), _words(fenced("answer", shown))
-    telling = min(len(told), len(answer)) >= _TELLING_WORDS
-    return telling and not told & answer and 2 * len(told & _words(shown)) > len(told)
+    account of the answer then has the case's words, and no word or figure of the answer's."""
+    case = dict(fenced_in(shown))  # our own words around it are ones that any account may use
+    answer, told = case.pop("answer", ""), _words(account)
+    said = _words(answer)
+    if min(len(told), len(said)) < _TELLING_WORDS or told & said:
+        return False
+    if set(_FIGURE.findall(account)).intersection(_FIGURE.findall(answer)):
+        return False
+    return 2 * len(told & _words(" ".join(case.values()))) > len(told)
 
 
 def _words(text: str) -> set[str]:
