@@ -95,7 +95,7 @@ def test_variables_cannot_blow_a_prompt_up():
 def test_live_text_is_the_whole_answer_so_far(monkeypatch):
     text, seen = "start " + "word " * 400, threading.Event()
 
-    async def stream(_body, _pace):
+    async def stream(*_call):
         yield {"choices": [{"delta": {"content": text}}]}
         await asyncio.to_thread(seen.wait, 30)
         yield {"choices": [{"delta": {}, "finish_reason": "stop"}]}
