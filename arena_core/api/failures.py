@@ -1,26 +1,20 @@
 """Routes for why a contestant fails, and for trying a fix."""
 
-from typing import Any
-
 from fastapi import APIRouter
 
-from arena_core.api.jobs import Sent, cleared
+from arena_core.api.jobs import Sent
 from arena_core.api.replies import Key, Reply
+from arena_core.api.spending import cleared, started
 from arena_core.formats.config import unread
-from arena_core.services import caps, explaining, failures, fixing, runs
+from arena_core.services import explaining, failures, fixing, runs
 from arena_core.services.explaining import Asked, Wanted
 from arena_core.services.fixing import Drafting, Trying
-from arena_core.services.planning import Config, Priced
 
 router = APIRouter(prefix="/runs/{id}", tags=["failures"])
 
 
 def _notices(wanted: Wanted, sent: object) -> list[str]:
     return unread.notices(sent, unread.shape_of(type(wanted)))
-
-
-def _price(plan: Priced[Config], notices: list[str]) -> dict[str, Any]:
-    return plan.price() | {"warnings": [*notices, *plan.warnings]}
 
 
 @router.get("/failures")
@@ -33,8 +27,9 @@ def get_failures(id: str, contestant: str | None = None) -> Reply:
 def estimate_explanation(id: str, asked: Asked, sent: Sent, key: Key) -> Reply:
     """`estimate` is null if there is nothing to buy."""
     notices = _notices(asked, sent)
-    offer = explaining.offer(failures.of(id, asked.contestant), asked, key)
-    return Reply(_price(offer.plan, notices) if offer else {"estimate": None, "warnings": notices})
+    if not (offer := explaining.offer(failures.of(id, asked.contestant), asked, key)):
+        return Reply({"estimate": None, "warnings": notices})
+    return Reply(offer.plan.noting(notices).price())
 
 
 @router.post("/explain", status_code=202)
@@ -44,9 +39,7 @@ def explain(id: str, asked: Asked, sent: Sent, key: Key) -> Reply:
     notices = _notices(asked, sent)
     if not (offer := explaining.offer(failures.of(id, asked.contestant), asked, key)):
         return Reply({"id": None, "warnings": notices})
-    plan = cleared(offer.plan, asked.no_budget, "budgetUsd")
-    job = offer.start(plan)
-    return Reply({"id": job.id, **caps.terms(job, [*notices, *plan.warnings])}, 202)
+    return started("id", offer.plan.noting(notices), offer.start, asked.no_budget)
 
 
 @router.post("/explain/cancel", status_code=202)
@@ -58,7 +51,7 @@ def cancel_explanation(id: str, contestant: str | None = None) -> Reply:
 @router.post("/fix/estimate")
 def estimate_fix(id: str, wanted: Drafting, sent: Sent, key: Key) -> Reply:
     offer = fixing.offer_draft(failures.of(id, wanted.contestant), wanted, key)
-    return Reply(_price(offer.plan, _notices(wanted, sent)))
+    return Reply(offer.plan.noting(_notices(wanted, sent)).price())
 
 
 @router.post("/fix")
@@ -66,13 +59,13 @@ def draft_fix(id: str, wanted: Drafting, sent: Sent, key: Key) -> Reply:
     """The changed prompt that one cause calls for. It is paid for, and nothing is saved."""
     notices = _notices(wanted, sent)
     offer = fixing.offer_draft(failures.of(id, wanted.contestant), wanted, key)
-    plan = cleared(offer.plan, wanted.no_budget, "budgetUsd")
-    return Reply(offer.buy(plan).wire() | {"warnings": [*notices, *plan.warnings]})
+    plan = cleared(offer.plan.noting(notices), wanted.no_budget)
+    return Reply(offer.buy(plan).wire() | {"warnings": plan.warnings})
 
 
 @router.post("/try-fix/estimate")
 def estimate_test(id: str, wanted: Trying, sent: Sent, key: Key) -> Reply:
-    return Reply(_price(fixing.plan_test(id, wanted, key), _notices(wanted, sent)))
+    return Reply(fixing.plan_test(id, wanted, key).noting(_notices(wanted, sent)).price())
 
 
 @router.post("/try-fix", status_code=202)
@@ -80,6 +73,5 @@ def try_fix(id: str, wanted: Trying, sent: Sent, key: Key) -> Reply:
     """A new run of the contestant against itself with `prompt`. Only on a fresh `set` can the fix
     win."""
     notices = _notices(wanted, sent)
-    plan = cleared(fixing.plan_test(id, wanted, key), wanted.no_budget, "budgetUsd")
-    job = runs.start(plan)
-    return Reply({"runId": job.id, **caps.terms(job, [*notices, *plan.warnings])}, 202)
+    plan = fixing.plan_test(id, wanted, key).noting(notices)
+    return started("runId", plan, runs.start, wanted.no_budget)

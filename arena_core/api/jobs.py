@@ -1,6 +1,7 @@
 """Routes for runs and for trainings, which the API calls sessions."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Annotated, Literal
 from urllib.parse import quote
 
@@ -9,10 +10,11 @@ from pydantic import PositiveFloat, WrapValidator
 from starlette.responses import StreamingResponse
 
 from arena_core.api.replies import Key, Reply, not_an_object, streamed
+from arena_core.api.spending import started
 from arena_core.api.stream import stream
 from arena_core.domain.base import Model, Name
 from arena_core.domain.contestant import CompetitorConfig, ManualVariant
-from arena_core.errors import InvalidInput, UsageError
+from arena_core.errors import InvalidInput
 from arena_core.formats import config, config_file, config_scenarios, long_texts, records
 from arena_core.formats.config import unread
 from arena_core.i18n import _
@@ -23,11 +25,10 @@ from arena_core.services import (
     field,
     jobs,
     planning,
-    preflight,
     results,
     runs,
 )
-from arena_core.services.planning import Config, Plan, Priced
+from arena_core.services.planning import Plan
 
 _LARGEST = 2**31
 Status = Literal["running", "finished", "aborted", "error"]
@@ -102,14 +103,6 @@ def _plan(asked: RunConfig, notices: list[str], key: str | None) -> Plan:
     return planning.plan(config.RunConfig.parse(dict(asked)), key, notices)
 
 
-def cleared(plan: Priced[Config], no_budget: bool, field: str) -> Priced[Config]:
-    try:
-        return preflight.clear(plan, no_budget=no_budget)
-    except preflight.Unagreed as doubt:
-        keys = field if doubt.concern == "raised" else f"{field}, noBudget"
-        raise UsageError(_("{problem} To agree, send: {keys}.", problem=doubt, keys=keys)) from None
-
-
 def _routes(kind: Literal["run", "training"], noun: str) -> APIRouter:
     router = APIRouter(prefix=f"/{noun}s", tags=[f"{noun}s"])
 
@@ -125,9 +118,8 @@ def _routes(kind: Literal["run", "training"], noun: str) -> APIRouter:
         """Check the config and the key, then run it in the background."""
         asked, notices = _read(body)
         planning.require_mode(asked, training=kind == "training")
-        plan = cleared(_plan(asked, notices, key), asked.no_budget, "budgetUsd")
-        job = runs.start(plan, idempotency_key=idempotency_key)
-        return accepted(job, **caps.terms(job, plan.warnings))
+        once = partial(runs.start, idempotency_key=idempotency_key)
+        return started(f"{noun}Id", _plan(asked, notices, key), once, asked.no_budget)
 
     @router.get("")
     def summaries(
@@ -204,8 +196,8 @@ def extend(id: str, more: Extension, sent: Sent, key: Key) -> Reply:
     notices = unread.notices(sent, unread.shape_of(Extension), {"budgetUsd": "extraBudgetUsd"})
     newcomer = more.competitor or more.variant
     offer = extending.adding(id, newcomer, key) if newcomer else extending.settling(id, key)
-    plan = cleared(offer.plan.allowing(more.extra_budget_usd), more.no_budget, "extraBudgetUsd")
-    return Reply({"runId": id, **caps.terms(offer.start(plan), notices + plan.warnings)}, 202)
+    plan = offer.plan.allowing(more.extra_budget_usd).noting(notices)
+    return started("runId", plan, offer.start, more.no_budget, "extraBudgetUsd")
 
 
 @router.post("/runs/{id}/remove", tags=["runs"])

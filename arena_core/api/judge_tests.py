@@ -2,10 +2,11 @@
 
 from fastapi import APIRouter
 
-from arena_core.api.jobs import Sent, cleared
+from arena_core.api.jobs import Sent
 from arena_core.api.replies import Key, Reply
+from arena_core.api.spending import started
 from arena_core.domain.judge_test import SentJudgeTest
-from arena_core.services import caps, jobs, judge_tests, tested_judges
+from arena_core.services import jobs, judge_tests, tested_judges
 
 router = APIRouter(prefix="/judge-tests", tags=["judge tests"])
 
@@ -18,9 +19,7 @@ def estimate(_test: SentJudgeTest, sent: Sent, key: Key) -> Reply:
 
 @router.post("", status_code=202)
 def start(test: SentJudgeTest, sent: Sent, key: Key) -> Reply:
-    plan = cleared(judge_tests.plan_sent(sent, key), test.no_budget, "budgetUsd")
-    job = judge_tests.start(plan)
-    return Reply({"id": job.id, **caps.terms(job, plan.warnings)}, 202)
+    return started("id", judge_tests.plan_sent(sent, key), judge_tests.start, test.no_budget)
 
 
 @router.get("/{id}")

@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Body
 
-from arena_core.api.jobs import cleared
 from arena_core.api.replies import Key, Reply
+from arena_core.api.spending import started
 from arena_core.domain.criteria import ready_criteria
 from arena_core.formats.standards import read_rules, written
-from arena_core.services import caps, drafting, findings, regrading, results, standards
+from arena_core.services import drafting, findings, regrading, results, standards
 
 Json = Annotated[dict[str, Any], Body()]
 
@@ -52,9 +52,7 @@ def regrade(id: str, sent: Json, key: Key) -> Reply:
     `standard`, `houseRules`, `criteria` and `guidance`, with `name` and `budgetUsd`."""
     changes, notices = regrading.read_changes(sent)
     offer = regrading.offer(id, changes, key, notices)
-    plan = cleared(offer.plan, changes.no_budget, "budgetUsd")
-    job = offer.start(plan)
-    return Reply({"runId": job.id, **caps.terms(job, plan.warnings)}, 202)
+    return started("runId", offer.plan, offer.start, changes.no_budget)
 
 
 @router.post("/runs/{id}/regrade/estimate")

@@ -1,12 +1,13 @@
 """Routes for suites, their checks, and what changed between two runs."""
 
+from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Header, Query, Response
 from pydantic import ConfigDict, Field, PositiveFloat
 
-from arena_core.api.jobs import cleared
 from arena_core.api.replies import Key, Reply
+from arena_core.api.spending import cleared, started
 from arena_core.domain.base import Model, Name
 from arena_core.formats import changes
 from arena_core.formats.exports import ci
@@ -44,10 +45,10 @@ class NewScenario(_Sampling):
 def _sample(name: str, offer: baselines.Offer, asked: _Sampling) -> Reply:
     if asked.dry_run:
         return Reply(offer.plan.price())
-    plan = cleared(offer.plan.allowing(asked.budget_usd), asked.no_budget, "budgetUsd")
+    plan = cleared(offer.plan.allowing(asked.budget_usd), asked.no_budget)
     job = offer.start(plan)
-    started = {"runId": job.id, "suite": suites.get(name).wire()}
-    return Reply(started | caps.terms(job, plan.warnings), 202)
+    made = {"runId": job.id, "suite": suites.get(name).wire()}
+    return Reply(made | caps.terms(job, plan.warnings), 202)
 
 
 @router.get("/suites")
@@ -88,9 +89,8 @@ def check(
 ) -> Reply:
     """Start a check. Its result is at /runs/{id}/check."""
     offer = checking.offer(name, candidate, key)
-    plan = cleared(offer.plan, bool(candidate and candidate.no_budget), "budgetUsd")
-    job = offer.start(plan, idempotency_key)
-    return Reply({"runId": job.id, **caps.terms(job, plan.warnings)}, 202)
+    once = partial(offer.start, idempotency_key=idempotency_key)
+    return started("runId", offer.plan, once, bool(candidate and candidate.no_budget))
 
 
 @router.get("/suites/{name:path}/export")

@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Response
 
-from arena_core.api.jobs import cleared
 from arena_core.api.replies import Key, Reply
+from arena_core.api.spending import started
 from arena_core.formats.standards import written
-from arena_core.services import caps, jobs, labels, teaching
+from arena_core.services import jobs, labels, teaching
 
 Json = Annotated[dict[str, Any], Body()]
 
@@ -44,9 +44,7 @@ def estimate_lesson(id: str, sent: Json, key: Key) -> Reply:
 def start_lesson(id: str, sent: Json, key: Key) -> Reply:
     """Try `guidance` or `judgeModelIds` on the labels. With neither, guidance is drafted first."""
     offer = teaching.offer_sent(id, sent, key)
-    plan = cleared(offer.plan, offer.no_budget, "budgetUsd")
-    job = offer.start(plan)
-    return Reply({"lessonId": job.id, **caps.terms(job, plan.warnings)}, 202)
+    return started("lessonId", offer.plan, offer.start, offer.no_budget)
 
 
 @router.get("/lessons/{lesson}")

@@ -1,16 +1,18 @@
 """Routes for writing scenarios before any run."""
 
+from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, Response
 from pydantic import PositiveFloat
 
-from arena_core.api.jobs import Sent, cleared
+from arena_core.api.jobs import Sent
 from arena_core.api.replies import Key, Reply
+from arena_core.api.spending import started
 from arena_core.domain.base import Model, Name
 from arena_core.formats.config import unread
 from arena_core.formats.order import SentOrder
-from arena_core.services import caps, writing
+from arena_core.services import writing
 
 router = APIRouter(prefix="/writings", tags=["writings"])
 
@@ -40,9 +42,7 @@ def estimate(_order: SentOrder, sent: Sent, key: Key) -> Reply:
 
 @router.post("", status_code=202)
 def start(order: SentOrder, sent: Sent, key: Key) -> Reply:
-    plan = cleared(writing.plan_sent(sent, key), order.no_budget, "budgetUsd")
-    job = writing.start(plan)
-    return Reply({"id": job.id, **caps.terms(job, plan.warnings)}, 202)
+    return started("id", writing.plan_sent(sent, key), writing.start, order.no_budget)
 
 
 @router.get("")
@@ -67,10 +67,8 @@ def cancel(id: str) -> Reply:
 def resume(id: str, rest: Rest, sent: Sent, key: Key) -> Reply:
     """It pays only for what is missing."""
     notices, seen = unread.notices(sent, unread.shape_of(Rest), _REST_BUDGET), writing.find(id)
-    plan = writing.plan_rest(seen, key).allowing(rest.extra_budget_usd)
-    plan = cleared(plan, rest.no_budget, "extraBudgetUsd")
-    job = writing.resume(seen, plan)
-    return Reply({"id": job.id, **caps.terms(job, [*notices, *plan.warnings])}, 202)
+    plan = writing.plan_rest(seen, key).allowing(rest.extra_budget_usd).noting(notices)
+    return started("id", plan, partial(writing.resume, seen), rest.no_budget, "extraBudgetUsd")
 
 
 @router.post("/{id}/save", status_code=201)

@@ -138,10 +138,10 @@ LASTING_FAILURES = frozenset(
     {"certificate", "proxy", "not_found", "age", "forbidden", "bot_refused"}
 )
 # The run itself lacks something, so a resume would meet these again.
-_BUILT_IN_GAPS = frozenset({"slow_check", "ungraded", "unrecorded"})
+BUILT_IN_GAPS = ("slow_check", "ungraded", "unrecorded")
 # Gaps: the failures for which nobody is scored. The rest are the model's own.
 SERVICE_FAILURES = LASTING_FAILURES | {
-    *_BUILT_IN_GAPS,
+    *BUILT_IN_GAPS,
     "key",
     "credit",
     "rate_limit",
@@ -291,7 +291,7 @@ class Failure:
     @property
     def resumable(self) -> bool:
         """A resume may fill the gap that it leaves."""
-        return self.kind not in _BUILT_IN_GAPS
+        return self.kind not in BUILT_IN_GAPS
 
     @property
     def may_pass(self) -> bool:

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from arena_core.domain.checks.stored import split
 from arena_core.domain.scenario import Scenario
-from arena_core.domain.text import folded
+from arena_core.domain.text import folded, word_runs
 
 _RUN = 8  # words in a row that nobody writes alike by chance
 _FEWEST_WORDS = 4  # a shorter answer, such as a label or a figure, may well be in a general rule
@@ -21,7 +21,7 @@ def copied(prompt: str, scenarios: Sequence[Scenario], allowed: Sequence[str]) -
     """The question or answer that the prompt copies, if any. What is in `allowed` is no copy."""
     own, known = _words(prompt), _words("\n".join(allowed))
     spans = range(_FEWEST_WORDS, _RUN + 1)
-    new = {run for size in spans for run in set(_runs(own, size)).difference(_runs(known, size))}
+    new = {run for n in spans for run in set(word_runs(own, n)).difference(word_runs(known, n))}
     old_lines = {_words(line) for text in allowed for line in text.splitlines()}
     lines = [_words(one) for one in prompt.splitlines() if _words(one) not in old_lines]
     uses = Counter(text for one in scenarios for text in (one.reference, *(one.checks or ())))
@@ -35,7 +35,7 @@ def copied(prompt: str, scenarios: Sequence[Scenario], allowed: Sequence[str]) -
             words = _words(text)
             # A short question, such as "how much is it", is also how a rule names its subject.
             size = _RUN if text is one.question else max(_FEWEST_WORDS, min(_RUN, len(words)))
-            found = new.intersection(_runs(words, size))
+            found = new.intersection(word_runs(words, size))
             if found and _holds(own, words):
                 return text
             for run in sorted(found):
@@ -56,10 +56,6 @@ def _beside_its_question(lines: list[Words], question: str, answers: list[str]) 
 
 def _words(text: str) -> Words:
     return tuple(_WORD.findall(folded(text)))
-
-
-def _runs(words: Words, size: int) -> Iterator[Words]:
-    return (words[at : at + size] for at in range(len(words) - size + 1))
 
 
 def _holds(text: Words, part: Words) -> bool:

@@ -7,7 +7,7 @@ from arena_core.domain.limits import MONTHLY_ANSWERS
 from arena_core.domain.stops import Phase, StopReason
 
 Kind = Literal[
-    "run", "training", "playground", "draft", "writing", "explanation", "judge_test", "teaching"
+    "run", "training", "playground", "draft", "writing", "explanation", "judge_test", "lesson"
 ]
 Status = Literal["running", "finished", "aborted", "error"]
 Part = Literal["whole", "round", "holdout"]  # what a run is of its job

@@ -10,10 +10,10 @@ from pydantic import Field
 from arena_core import i18n
 from arena_core.domain.base import Model
 from arena_core.domain.contestant import RECORDED, Contestant, Level
-from arena_core.domain.errand import Errand
 from arena_core.domain.experiment import Experiment
 from arena_core.domain.limits import DEFAULT_TIMEOUT_MS
 from arena_core.domain.scenario import Scenario
+from arena_core.domain.side_job import SideJob
 from arena_core.domain.standard import Standard
 from arena_core.domain.verdict import Verdict
 from arena_core.domain.wording import wording_for
@@ -61,7 +61,7 @@ class GradedCase(Case):
         return self.kind == "addressed" and self.verdict == "resolve"
 
 
-class JudgeTest(Errand):
+class JudgeTest(SideJob):
     """Its `model` is the judge."""
 
     level: Level | None = Field(default=None, description="How hard the judge thinks.")

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
 _ACCENT = re.compile("[\u0300-\u036f]")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -27,6 +28,11 @@ def folded(text: str | None) -> str:
 def plain_words(text: str) -> str:
     """Its words alone, so that two ways of typing them compare equal."""
     return " ".join(re.findall(r"[^\W_]+", folded(text)))
+
+
+def word_runs(words: tuple[str, ...], size: int) -> Iterator[tuple[str, ...]]:
+    """Every stretch of so many words in a row."""
+    return (words[at : at + size] for at in range(len(words) - size + 1))
 
 
 def printable(text: str) -> str:

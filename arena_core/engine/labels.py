@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from arena_core.domain.scenario import Scenario
-from arena_core.domain.text import plain_words
+from arena_core.domain.text import plain_words, word_runs
 from arena_core.domain.verdict import Verdict
 from arena_core.store.trials import GradedTrial
 
@@ -79,5 +79,4 @@ class Passages:
 
 
 def _runs(text: str) -> Iterable[tuple[str, ...]]:
-    words = tuple(plain_words(text).split())
-    return (words[at : at + _COPIED_WORDS] for at in range(len(words) - _COPIED_WORDS + 1))
+    return word_runs(tuple(plain_words(text).split()), _COPIED_WORDS)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from arena_core.domain.call import FAILURE_LABEL, NEXT_STEP, next_step
+from arena_core.domain.call import BUILT_IN_GAPS, FAILURE_LABEL, NEXT_STEP, next_step
 from arena_core.domain.job import Job
 from arena_core.domain.stops import REASONS, REJECTIONS
 from arena_core.formats import changes, criteria, replacing
@@ -174,7 +174,7 @@ def _filling(job: Job, results: Results) -> list[str]:
     if job.imported:
         return []
     causes = results.gradebook.causes
-    for kind in ("slow_check", "ungraded", "unrecorded"):  # a resume would meet them again
+    for kind in BUILT_IN_GAPS:
         if any(causes[id].failure == kind for id in results.lacking if id in causes):
             return [next_step(kind)]
     if 0 < len(results.lacking) < len(results.field) and not job.training_id:

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from arena_core.mcp.replies import BRIEF, as_json, begun, explained
+from arena_core.mcp.replies import BRIEF, as_json, explained, run_started, side_job_started
 from arena_core.mcp.tools import Budget, Tools, Wait, acts
-from arena_core.services import caps, explaining, failures, fixing, jobs, preflight, runs
+from arena_core.services import explaining, failures, fixing, jobs, preflight, runs
 
 Who = Annotated[str | None, Field(description="An id or a label; by default the leader.")]
 Spend = Annotated[
@@ -39,9 +39,7 @@ class FailureTools(Tools):
             return self.get_failures(id, contestant)
         if not budgetUsd:
             return as_json(offer.plan.price())
-        plan = preflight.clear(offer.plan)
-        job = offer.start(plan)
-        return as_json({"id": job.id, **caps.terms(job, plan.warnings)})
+        return side_job_started(offer.plan, offer.start)
 
     @acts
     @explained()
@@ -58,7 +56,8 @@ class FailureTools(Tools):
         offer = fixing.offer_draft(failures.of(id, contestant), wanted, self.key)
         if not budgetUsd:
             return as_json(offer.plan.price())
-        return as_json(offer.buy(preflight.clear(offer.plan)).wire())
+        plan = preflight.clear(offer.plan)
+        return as_json(offer.buy(plan).wire() | {"warnings": plan.warnings})
 
     @acts
     @explained()
@@ -76,6 +75,4 @@ class FailureTools(Tools):
         plan = fixing.plan_test(id, fixing.Trying.parse(wanted), self.key)
         if not budgetUsd:
             return as_json(plan.price())
-        plan = preflight.clear(plan)
-        job = runs.start(plan)
-        return begun(job, caps.terms(job, plan.warnings))
+        return run_started(plan, runs.start)

@@ -6,9 +6,14 @@ from pydantic import Field
 
 from arena_core.domain.criteria import ready_criteria
 from arena_core.formats.standards import read_rules, written
-from arena_core.mcp.replies import as_json, begun, explained, fitting
+from arena_core.mcp.replies import (
+    as_json,
+    explained,
+    fitting,
+    run_started,
+)
 from arena_core.mcp.tools import Budget, Tools, acts
-from arena_core.services import caps, preflight, regrading, standards
+from arena_core.services import regrading, standards
 
 Changes = Annotated[
     dict[str, Any],
@@ -32,9 +37,7 @@ class GradingTools(Tools):
         """Grade a run's answers again, as a new run that buys no answer; poll run_status with the
         new id. Spends money."""
         offer = self._regrading(id, changes | {"budgetUsd": budgetUsd})
-        plan = preflight.clear(offer.plan)
-        job = offer.start(plan)
-        return begun(job, caps.terms(job, plan.warnings))
+        return run_started(offer.plan, offer.start)
 
     @explained()
     def list_standards(self) -> str:

@@ -5,15 +5,13 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from arena_core.formats.models import row
-from arena_core.mcp.replies import as_json, explained
+from arena_core.mcp.replies import as_json, explained, side_job_started
 from arena_core.mcp.tools import Budget, Limit, Tools, Wait, acts
 from arena_core.services import (
-    caps,
     cheaper,
     endpoints,
     judge_tests,
     models,
-    preflight,
     tested_judges,
 )
 
@@ -71,9 +69,8 @@ class ModelTools(Tools):
     def test_judge(self, test: Test, budgetUsd: Budget) -> str:
         """Start testing whether a judge catches planted errors; poll get_judge_test. It can expose
         a bad judge, and cannot prove a good one. Spends money."""
-        plan = preflight.clear(judge_tests.plan_sent(test, self.key).allowing(budgetUsd))
-        job = judge_tests.start(plan)
-        return as_json({"id": job.id, **caps.terms(job, plan.warnings)})
+        plan = judge_tests.plan_sent(test, self.key).allowing(budgetUsd)
+        return side_job_started(plan, judge_tests.start)
 
     @explained()
     def get_judge_test(self, id: str, waitSeconds: Wait = 0) -> str:

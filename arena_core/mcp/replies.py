@@ -1,7 +1,7 @@
 """How the tools answer."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -10,8 +10,9 @@ from mcp.server.mcpserver.exceptions import ToolError
 from arena_core.errors import ArenaError
 from arena_core.formats import changes as changed
 from arena_core.formats import job_names
-from arena_core.services import diffs, jobs, results, watching
+from arena_core.services import caps, diffs, jobs, preflight, results, watching
 from arena_core.services.jobs import Job
+from arena_core.services.planning import Config, Plan, Priced
 
 MOST_CHARS = 100_000  # of a record or of rows; more would flood the caller's context
 BRIEF = 20  # scenarios of each kind that come with their answers
@@ -52,6 +53,21 @@ def status(job: Job) -> dict[str, Any]:
     return result | ({"error": str(error)} if error else {})
 
 
-def begun(job: Job, terms: dict[str, Any]) -> str:
-    """A job that has just started, with the terms that it runs under."""
+def launch(
+    plan: Priced[Config], start: Callable[[Priced[Config]], Job]
+) -> tuple[Job, dict[str, Any]]:
+    """The job, once the preflight has cleared it, and the terms that it runs under."""
+    job = start(plan := preflight.clear(plan))
+    return job, caps.terms(job, plan.warnings)
+
+
+def run_started(plan: Plan, start: Callable[[Plan], Job]) -> str:
+    job, terms = launch(plan, start)
     return as_json({"id": job.id, **status(job), **terms})
+
+
+def side_job_started(
+    plan: Priced[Config], start: Callable[[Priced[Config]], Job], id_field: str = "id"
+) -> str:
+    job, terms = launch(plan, start)
+    return as_json({id_field: job.id, **terms})

@@ -13,9 +13,9 @@ from arena_core.errors import Conflict
 from arena_core.formats import estimates
 from arena_core.formats.config_file import take_config
 from arena_core.i18n import _
-from arena_core.mcp.replies import as_json, begun, explained, status
+from arena_core.mcp.replies import as_json, explained, launch, run_started, status
 from arena_core.mcp.tools import CANCEL_SECONDS, Budget, Tools, Wait, acts
-from arena_core.services import caps, field, jobs, planning, preflight, results, runs, watching
+from arena_core.services import field, jobs, planning, results, runs, watching
 from arena_core.services.jobs import Job
 
 Config = Annotated[
@@ -33,19 +33,18 @@ class RunTools(Tools):
         advice = {"suggestedBudgetUsd": plan.estimate.suggested_budget, "warnings": plan.warnings}
         return as_json(plan.estimate.wire() | advice)
 
-    def _start(
+    def _plan(
         self, config: dict[str, Any], budget: float, training: bool | None = None
-    ) -> tuple[Job, dict[str, Any]]:
+    ) -> planning.Plan:
         parsed, notices = take_config(config)
         if training is not None:
             planning.require_mode(parsed, training)
-        plan = preflight.clear(planning.plan(parsed.changed(budget_usd=budget), self.key, notices))
-        job = runs.start(plan)
-        return job, caps.terms(job, plan.warnings)
+        return planning.plan(parsed.changed(budget_usd=budget), self.key, notices)
 
     async def _run(self, config: Config, budget: float, training: bool, context: Context) -> str:
         with explained():
-            job, terms = await run_sync(self._start, config, budget, training)
+            plan = await run_sync(self._plan, config, budget, training)
+            job, terms = await run_sync(launch, plan, runs.start)
             try:
                 job = await _until_ended(job, context)
             except anyio.get_cancelled_exc_class():
@@ -73,8 +72,7 @@ class RunTools(Tools):
     @explained()
     def start_run(self, config: Config, budgetUsd: Budget) -> str:
         """Start a job of any mode and return its id at once; poll run_status. Spends money."""
-        job, terms = self._start(config, budgetUsd)
-        return begun(job, terms)
+        return run_started(self._plan(config, budgetUsd), runs.start)
 
     @explained()
     def run_status(self, id: str, waitSeconds: Wait = 0) -> str:

@@ -4,9 +4,14 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from arena_core.mcp.replies import as_json, begun, explained, fitting
+from arena_core.mcp.replies import (
+    as_json,
+    explained,
+    fitting,
+    run_started,
+)
 from arena_core.mcp.tools import Budget, Offset, Tools, acts
-from arena_core.services import baselines, caps, checking, preflight, suites
+from arena_core.services import baselines, checking, suites
 
 Candidate = Annotated[
     dict[str, Any] | None,
@@ -16,9 +21,7 @@ Candidate = Annotated[
 
 class SuiteTools(Tools):
     def _begin(self, offer: baselines.Offer | checking.Offer, budget: float) -> str:
-        plan = preflight.clear(offer.plan.allowing(budget))
-        job = offer.start(plan)
-        return begun(job, caps.terms(job, plan.warnings))
+        return run_started(offer.plan.allowing(budget), offer.start)
 
     @explained()
     def list_suites(self, name: str | None = None) -> str:

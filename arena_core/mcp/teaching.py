@@ -5,9 +5,14 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from arena_core.formats.standards import written
-from arena_core.mcp.replies import as_json, explained, fitting
+from arena_core.mcp.replies import (
+    as_json,
+    explained,
+    fitting,
+    side_job_started,
+)
 from arena_core.mcp.tools import Budget, Tools, Wait, acts
-from arena_core.services import caps, jobs, preflight, teaching
+from arena_core.services import jobs, teaching
 
 Lesson = Annotated[
     dict[str, Any] | None,
@@ -38,9 +43,7 @@ class TeachingTools(Tools):
         """Try guidance or a cheaper judge on a run's held-out labels; poll get_labels. Each try
         needs stronger proof. Advise a change only if it is recommended. Spends money."""
         offer = teaching.offer_sent(id, (lesson or {}) | {"budgetUsd": budgetUsd}, self.key)
-        plan = preflight.clear(offer.plan)
-        job = offer.start(plan)
-        return as_json({"lessonId": job.id, **caps.terms(job, plan.warnings)})
+        return side_job_started(offer.plan, offer.start, "lessonId")
 
     @acts
     @explained()

@@ -1,12 +1,18 @@
 """Tools that write scenarios."""
 
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from arena_core.mcp.replies import as_json, explained, fitting
+from arena_core.mcp.replies import (
+    as_json,
+    explained,
+    fitting,
+    side_job_started,
+)
 from arena_core.mcp.tools import CANCEL_SECONDS, Budget, Offset, Tools, Wait, acts
-from arena_core.services import caps, jobs, preflight, writing
+from arena_core.services import jobs, writing
 
 Order = Annotated[
     dict[str, Any],
@@ -24,9 +30,8 @@ class WritingTools(Tools):
     @explained()
     def write_scenarios(self, order: Order, budgetUsd: Budget) -> str:
         """Start writing scenarios to review before any run; poll get_writing. Spends money."""
-        plan = preflight.clear(writing.plan_sent(order, self.key).allowing(budgetUsd))
-        job = writing.start(plan)
-        return as_json({"id": job.id, **caps.terms(job, plan.warnings)})
+        plan = writing.plan_sent(order, self.key).allowing(budgetUsd)
+        return side_job_started(plan, writing.start)
 
     @explained()
     def get_writing(self, id: str, waitSeconds: Wait = 0, offset: Offset = 0) -> str:
@@ -46,8 +51,8 @@ class WritingTools(Tools):
     def resume_writing(self, id: str, extraBudgetUsd: Budget) -> str:
         """Write the scenarios that a stopped writing lacks; poll get_writing. Spends money."""
         seen = writing.find(id)
-        plan = preflight.clear(writing.plan_rest(seen, self.key).allowing(extraBudgetUsd))
-        return as_json({"id": seen.id, **caps.terms(writing.resume(seen, plan), plan.warnings)})
+        plan = writing.plan_rest(seen, self.key).allowing(extraBudgetUsd)
+        return side_job_started(plan, partial(writing.resume, seen))
 
     @acts
     @explained()

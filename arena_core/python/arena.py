@@ -145,10 +145,7 @@ class Arena:
         asked = explaining.Asked.parse({"model": model, "again": again, "budgetUsd": budget_usd})
         with self._workspace.active():
             if offer := explaining.offer(failures.of(id, contestant), asked, self._key()):
-                plan = _cleared(offer.plan, no_budget)
-                job = self._progress.follow(offer.start(plan), plan.warnings)
-                if error := jobs.error_of(job):
-                    raise error
+                self._carry_out(offer.plan, no_budget, offer.start)
         return self.failures(id, contestant)
 
     def draft_fix(
@@ -159,12 +156,13 @@ class Arena:
         budget_usd: float | None = None,
         *,
         model: str | None = None,
+        no_budget: bool = False,
     ) -> fixing.Fix:
         """The changed prompt that a cause, by its number, calls for."""
         wanted = fixing.Drafting.parse({"cause": cause, "model": model, "budgetUsd": budget_usd})
         with self._workspace.active():
             offer = fixing.offer_draft(failures.of(id, contestant), wanted, self._key())
-            return offer.buy(_cleared(offer.plan, no_budget=False))
+            return offer.buy(_cleared(offer.plan, no_budget))
 
     def try_fix(
         self,

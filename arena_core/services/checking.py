@@ -92,11 +92,7 @@ def _offer(pinned: Pinned, suite: Suite | None, candidate: Candidate, key: str |
     plan = baselines.priced(pinned.approved.suite, config, key)
     worded = replace(plan.experiment, wording=pinned.wording.over(current_wording()))
     plan = planning.with_second_looks(planning.with_reuse(plan, worded))
-    plan = replace(
-        plan,
-        warnings=[*said, *unused, *plan.warnings],
-        prompt=version if config.base else None,
-    )
+    plan = replace(plan.noting([*said, *unused]), prompt=version if config.base else None)
     return Offer(plan, pinned, suite)
 
 

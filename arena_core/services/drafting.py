@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import TypeVar
 
 from sqlmodel import Session
@@ -14,10 +15,12 @@ from arena_core.engine import runner
 from arena_core.engine.authors import prompts, standards
 from arena_core.engine.context import Context
 from arena_core.engine.prices import LIKELY, Prices
+from arena_core.engine.runner import Work
 from arena_core.errors import ArenaError
 from arena_core.gateway.catalogue import is_demo
 from arena_core.gateway.gateway import Gateway
 from arena_core.services import jobs, planning
+from arena_core.services.jobs import Job
 from arena_core.store.tables import JobRow
 
 T = TypeVar("T")
@@ -69,18 +72,26 @@ def one_call(
     """One paid call, recorded in the ledger like any other."""
     gateway = planning.open_gateway([model], key, planning.policy_without_config(compliance))
     job = JobRow(id=str(uuid.uuid4()), kind="draft", simulated=is_demo(model))
-    written: list[tuple[T, float]] = []
 
     def store(db: Session) -> JobRow:
         db.add(job)
         return job
 
+    return bought(partial(jobs.launch, job.id, store, gateway, expected_usd=_MOST_USD), write)
+
+
+def bought(
+    start: Callable[[Work], Job], write: Callable[[Context], Awaitable[T]]
+) -> tuple[T, float]:
+    """What a draft's job wrote, once it has ended, and what that cost."""
+    written: list[tuple[T, float]] = []
+
     async def work(context: Context) -> None:
         written.append((await write(context), context.ledger.billed))
 
-    jobs.launch(job.id, store, gateway, work, expected_usd=_MOST_USD)
-    ended = jobs.wait(job.id)
-    jobs.delete(job.id)  # no page lists drafts, so only the cost is kept
+    ended = jobs.wait(start(work).id)
+    trouble = jobs.error_of(ended) or ArenaError(jobs.why_stopped(ended))
+    jobs.delete(ended.id)  # no page lists drafts, so only the cost is kept
     if not written:
-        raise jobs.error_of(ended) or ArenaError(jobs.why_stopped(ended))
+        raise trouble
     return written[0]

@@ -8,9 +8,9 @@ from dataclasses import replace
 from sqlmodel import Session
 
 from arena_core.domain.call import Ask
-from arena_core.domain.errand import Errand
 from arena_core.domain.job import Kind
 from arena_core.domain.limits import DEFAULT_TIMEOUT_MS
+from arena_core.domain.side_job import SideJob
 from arena_core.engine.prices import Bill, Prices
 from arena_core.engine.runner import Work
 from arena_core.errors import InvalidInput
@@ -25,7 +25,7 @@ from arena_core.store import jobs as stored
 from arena_core.store.database import reading
 from arena_core.store.tables import JobInputRow, JobRow
 
-Plan = Priced[Errand]
+Plan = Priced[SideJob]
 
 
 def priced(config: RunConfig, model: str, key: str | None, bill: Callable[[Prices], Bill]) -> Plan:
@@ -38,7 +38,7 @@ def planned(config: RunConfig, models: Sequence[str], key: str | None) -> Plan:
     """With its models looked up, and no price yet."""
     if any(map(is_demo, models)) and not any(map(is_demo, planning.models_of(config))):
         raise InvalidInput(_("Demo models are simulated and cannot be mixed with real ones."))
-    errand = Errand.parse(
+    errand = SideJob.parse(
         {
             "model": models[0],
             "others": models[1:],

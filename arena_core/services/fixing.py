@@ -6,6 +6,7 @@ have an unfair lead there, and it can win only on others.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from pydantic import Field
@@ -19,7 +20,6 @@ from arena_core.domain.stops import REJECTIONS
 from arena_core.domain.text import excerpt
 from arena_core.engine import material
 from arena_core.engine.authors.rewriter import MOST_TRIALS, Brief, Rewriter
-from arena_core.engine.context import Context
 from arena_core.engine.explaining import drawn
 from arena_core.engine.prices import Bill, Prices, spread
 from arena_core.errors import ArenaError, Conflict, InvalidInput
@@ -29,11 +29,11 @@ from arena_core.formats.diagnosis import Group
 from arena_core.i18n import _, ngettext
 from arena_core.services import (
     baselines,
+    drafting,
     errands,
     explaining,
     failures,
     field,
-    jobs,
     planning,
     runs,
     scenario_sets,
@@ -44,8 +44,7 @@ from arena_core.services.failures import Diagnosis
 from arena_core.services.jobs import Job
 from arena_core.services.planning import Plan
 from arena_core.services.results import RunReport
-from arena_core.store import costs, run_rows
-from arena_core.store.choices import Rewrite
+from arena_core.store import run_rows
 from arena_core.store.database import reading
 
 _EDIT_TOKENS = spread(40, 200, 700)
@@ -129,22 +128,14 @@ def offer_draft(found: Diagnosis, wanted: Drafting, key: str | None = None) -> O
         return prices.call(ask, _EDIT_TOKENS).times(_TRIES)
 
     def buy(cleared: errands.Plan) -> Fix:
-        written: list[Rewrite] = []
-
-        async def work(context: Context) -> None:
-            written.extend(await rewriter.rewrites(context, context.job.id, [brief], set()))
-
-        ended = jobs.wait(errands.start(run, cleared, work, "draft").id)
-        trouble = jobs.error_of(ended) or ArenaError(jobs.why_stopped(ended))
-        with reading() as db:
-            usd = costs.billed(db, ended)
-        jobs.delete(ended.id)  # the draft is the caller's to keep, so only its cost is stored
-        if not written:
-            raise trouble
-        if rejection := written[0].rejection:
+        (written,), usd = drafting.bought(
+            partial(errands.start, run, cleared, kind="draft"),
+            lambda context: rewriter.rewrites(context, context.job.id, [brief], set()),
+        )
+        if rejection := written.rejection:
             why = ": ".join(filter(None, (_(REJECTIONS[rejection.reason]), rejection.detail)))
             raise ArenaError(_("The draft was refused. {why}. Try another model.", why=why))
-        return Fix(prompt, written[0].prompt, usd)
+        return Fix(prompt, written.prompt, usd)
 
     plan = errands.with_room_for(errands.priced(config, model, key, price), ask)
     return Offer(plan.allowing(wanted.budget_usd), buy)

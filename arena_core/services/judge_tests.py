@@ -1,7 +1,6 @@
 """Test this judge: whether it catches planted errors. Each test is a job that no list shows."""
 
 import uuid
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -29,14 +28,13 @@ def wanted(model: str, level: str | None, language: str | None, area: str | None
 def plan(test: JudgeTest, key: str | None = None) -> Priced[JudgeTest]:
     """Its price. It needs no key and spends nothing; the preflight comes next."""
     found = planning.quoted(test, key)
-    return replace(found, warnings=[*effects.of_levels(test.experiment, found.gateway.models)])
+    return found.noting(effects.of_levels(test.experiment, found.gateway.models))
 
 
 def plan_sent(sent: object, key: str | None = None) -> Priced[JudgeTest]:
     """The same for a program's JSON, with the keys that nothing reads named or refused."""
     notices = unread.notices(sent, unread.shape_of(SentJudgeTest), _GUARDS)
-    found = plan(JudgeTest.parse(sent), key)
-    return replace(found, warnings=[*notices, *found.warnings])
+    return plan(JudgeTest.parse(sent), key).noting(notices)
 
 
 def start(plan: Priced[JudgeTest]) -> Job:

@@ -7,12 +7,12 @@ from typing import Any, Generic, Self, TypeVar, cast
 
 from arena_core.domain import template
 from arena_core.domain.contestant import is_bot
-from arena_core.domain.errand import Errand
 from arena_core.domain.experiment import Experiment
 from arena_core.domain.limits import DEFAULT_TIMEOUT_MS
 from arena_core.domain.makers import maker
 from arena_core.domain.paces import Pace, Paces
 from arena_core.domain.restrictions import Compliance
+from arena_core.domain.side_job import SideJob
 from arena_core.domain.text import folded
 from arena_core.domain.usage import CHECKED, Quote
 from arena_core.engine import material, reuse_estimate, runner
@@ -46,7 +46,7 @@ from arena_core.settings import settings
 _COLUMNS_SHOWN = 20
 
 
-Spending = RunConfig | FullOrder | Errand
+Spending = RunConfig | FullOrder | SideJob
 Config = TypeVar("Config", bound=Spending)
 
 
@@ -89,6 +89,10 @@ class Priced(Generic[Config]):
             return self
         config = cast(Config, self.config.changed(budget_usd=self.spent_usd + usd))
         return replace(self, config=config, budget_stated=True)
+
+    def noting(self, notices: Iterable[str]) -> Self:
+        """With what reading the request had to say, ahead of its other warnings."""
+        return replace(self, warnings=[*notices, *self.warnings])
 
     def price(self) -> dict[str, Any]:
         return {
@@ -136,7 +140,7 @@ def plan(config: RunConfig, key: str | None = None, notices: Iterable[str] = ())
     found = _with_paces(with_reuse(priced(config, key)))
     effects.refuse_twins(config, found.gateway.models)
     prompt = (saved.id, saved.version) if saved and config.base else None
-    return replace(found, warnings=[*notices, *unused, *found.warnings], prompt=prompt)
+    return replace(found.noting([*notices, *unused]), prompt=prompt)
 
 
 def _with_paces(found: Plan) -> Plan:

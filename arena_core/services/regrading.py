@@ -1,7 +1,7 @@
 """Grading a run's answers again, by another judge or standard, as a new run that buys none."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from pydantic import PositiveFloat
@@ -93,8 +93,7 @@ def offer(id: str, changes: Changes, key: str | None = None, notices: Iterable[s
     stored = partial(_first_answers, job.id, list(scenarios), {one.id for one in field})
     spared = runner.call(reuse_estimate.spared(plan.experiment, plan.gateway, None, [], stored))
     plan = planning.repriced(plan, bill, REGRADED, spared)
-    said = [*notices, *unused, *plan.warnings]
-    return Offer(job, replace(plan, warnings=said), scenarios)
+    return Offer(job, plan.noting([*notices, *unused]), scenarios)
 
 
 def _first_answers(

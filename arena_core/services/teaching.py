@@ -29,7 +29,7 @@ from arena_core.store import errands as linked
 from arena_core.store import jobs as stored
 from arena_core.store.database import reading
 
-KIND: Final = "teaching"
+KIND: Final = "lesson"
 _MOST_NEW_CHARS = 2000
 
 
@@ -123,7 +123,7 @@ def offer_sent(id: str, sent: object, key: str | None = None) -> Offer:
     """For a program's JSON, with the keys that nothing reads named or refused."""
     notices = unread.notices(sent, unread.shape_of(Wanted))
     found = offer(id, Wanted.parse(sent), key)
-    return replace(found, plan=replace(found.plan, warnings=[*notices, *found.plan.warnings]))
+    return replace(found, plan=found.plan.noting(notices))
 
 
 def offer(id: str, wanted: Wanted, key: str | None = None) -> Offer:

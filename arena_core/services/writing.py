@@ -112,8 +112,7 @@ def plan_sent(sent: object, key: str | None = None) -> Priced[FullOrder]:
     """The same for a program's JSON, with the keys that nothing reads named or refused."""
     notices = unread.notices(sent, unread.shape_of(SentOrder))
     order = SentOrder.parse(sent)
-    found = plan(order, read_documents(one.file() for one in order.documents), key)
-    return replace(found, warnings=[*notices, *found.warnings])
+    return plan(order, read_documents(one.file() for one in order.documents), key).noting(notices)
 
 
 def plan_rest(job: Job, key: str | None = None) -> Priced[FullOrder]:

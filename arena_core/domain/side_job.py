@@ -1,4 +1,4 @@
-"""A job in which models read a run that has ended, and change nothing in it."""
+"""The models and limits of a side job that has no config of its own, such as an errand."""
 
 from pydantic import PositiveFloat
 
@@ -9,7 +9,7 @@ from arena_core.domain.restrictions import Compliance, PriceCap
 from arena_core.domain.standard import Standard
 
 
-class Errand(Model):
+class SideJob(Model):
     model: Name
     others: tuple[Name, ...] = ()  # any more models that it calls
     budget_usd: PositiveFloat | None = None
@@ -19,7 +19,7 @@ class Errand(Model):
 
     @property
     def experiment(self) -> Experiment:
-        """One with nothing to test, so that errands and runs share one preflight."""
+        """One with nothing to test, so that side jobs and runs share one preflight."""
         limits = Limits(self.timeout_ms, None, self.budget_usd, self.price_cap, self.compliance)
         standard = Standard(judges=(self.model, *self.others))
         return Experiment("", (), None, (), standard, Comparison(), limits)
