@@ -120,9 +120,9 @@ def _listing(name: str, usual: str, help: str) -> None:
             output.note(_("--include-ressalvas adds the models that are permitted with caveats."))
 
 
-models.add_command(test_judge)
 _listing("list", "table", _("List models."))
 _listing("export", "json", _("The same list, as JSON by default."))
+models.add_command(test_judge)
 
 
 @models.command(help=_("One model, and what is sent for each think level."))
