@@ -19,7 +19,7 @@ def verdict(request: Request) -> str:
     graded = criteria.graded(request, _latent(request, answer))
     turn = {"turn": last} if (last := talking.last_turn(answer)) else {}
     truth = request.part("reference") or request.part("context")
-    gists = {"answer_says": answer[:_GIST_CHARS], "reference_says": truth[:_GIST_CHARS]}
+    gists = {"answer_quote": answer[:_GIST_CHARS], "reference_says": truth[:_GIST_CHARS]}
     stated = {name: text for name, text in gists.items() if name in request.system}
     return json.dumps({**stated, **graded, **explained, **turn}, ensure_ascii=False)
 

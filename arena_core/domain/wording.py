@@ -30,23 +30,27 @@ class Wording(Model):
     shared: dict[str, str]
     lines: dict[str, str]
     steering: dict[str, list[str]]
-    closing: dict[str, str] = Field(default_factory=dict)
+    closing: dict[Language, dict[str, str]] = Field(default_factory=dict)
+    reader: Language = "en"  # of a judge's reasons
 
     def instructions(self, name: str) -> str:
-        return self._filled(self.system[name])
+        text = self.system[name]
+        for part, shared in self.shared.items():
+            text = text.replace(f"{{{part}}}", shared)
+        return text
 
     def reply_fields(self, name: str) -> list[str]:
         """The keys of the JSON that those instructions end by asking for."""
         return _KEY.findall(self.system[name].splitlines()[-1])
 
     def close(self, *names: str) -> str:
-        return self._filled(" ".join(self.closing[name] for name in names if name in self.closing))
+        return " ".join(self.closing[self.reader][name] for name in names) if self.closing else ""
 
     @property
-    def of_verdicts(self) -> tuple[str, ...]:
+    def of_verdicts(self) -> tuple[object, ...]:
         """What a judge is asked, apart from the language of its reasons."""
         asked = (self.system["verdict"], self.system["listwise"], self.shared["grading"])
-        return (*asked, self.shared["evidence"], *sorted(self.closing.values()))
+        return (*asked, self.shared["evidence"], self.closing)
 
     def line(self, name: str, /, **values: object) -> str:
         return self.lines[name].format(**values)
@@ -58,13 +62,8 @@ class Wording(Model):
     def over(self, newer: "Wording") -> "Wording":
         """This wording, completed with the entries that it lacks. The closing stays as it is,
         since another would change requests that this wording already makes."""
-        parts = {part: getattr(newer, part) | entries for part, entries in self}
-        return Wording(**parts | {"closing": self.closing})
-
-    def _filled(self, text: str) -> str:
-        for part, shared in self.shared.items():
-            text = text.replace(f"{{{part}}}", shared)
-        return text
+        completed = ("system", "shared", "lines", "steering")
+        return self.changed(**{one: getattr(newer, one) | getattr(self, one) for one in completed})
 
 
 def current_wording() -> Wording:
@@ -77,7 +76,7 @@ def wording_for(reader: Language) -> Wording:
     parts = tomllib.loads((DATA / "instructions.toml").read_text("utf-8"))
     if reader != "en":
         parts["shared"]["language"] = NAMES[reader]
-    return Wording.parse(parts)
+    return Wording.parse(parts | {"reader": reader})
 
 
 def join(*parts: str | None) -> str:

@@ -105,7 +105,7 @@ def test_a_judge_reads_the_reference_last_and_states_both_sides_before_its_verdi
     *_, answer, reference, closing = ask.messages[-1].content.split("\n\n")
     assert "It is 280." in answer and "in all" in reference
     assert "same as the reference" in closing and "rubric" in closing
-    assert ask.schema["required"] == ["answer_says", "reference_says", "explanation", "verdict"]
+    assert ask.schema["required"] == ["answer_quote", "reference_says", "explanation", "verdict"]
 
 
 def test_a_wording_from_before_the_closing_keeps_its_request():
@@ -121,8 +121,8 @@ def test_reasons_are_asked_for_in_portuguese_of_those_who_use_the_app_in_it():
     assert not any("Portuguese" in ask.text for ask in judging())
     set_language("pt")
     config = RunConfig.parse(CONFIG.wire())
+    assert asks.verdict(config, "acme/judge", CASE, "a").text.endswith("em português.")
     for ask in (
-        asks.verdict(config, "acme/judge", CASE, "a"),
         asks.listwise(config, "acme/judge", CASE, ["a", "b"]),
         asks.duel(config, CASE, "a", "b"),
     ):

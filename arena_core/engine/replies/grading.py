@@ -126,22 +126,22 @@ def duel(text: str, shown: str = "") -> tuple[DuelResult, str]:
 
 def _graded(fields: Fields, shown: str = "") -> tuple[Verdict, str]:
     grade = as_choice(fields.get("verdict"), _VERDICTS)
-    if grade != "nao" and _misread(as_text(fields.get("answer_says")), shown):
+    if grade != "nao" and _misread(as_text(fields.get("answer_quote")), shown):
         raise Unreadable("it took the reference for the answer")
     return grade, as_text(fields.get("explanation"))
 
 
-def _misread(account: str, shown: str) -> bool:
-    """Given an answer that only praises itself, a weak judge grades the reference instead: its
-    account of the answer then has the case's words, and no word or figure of the answer's."""
-    case = dict(fenced_in(shown))  # our own words around it are ones that any account may use
-    answer, told = case.pop("answer", ""), _words(account)
-    said = _words(answer)
-    if min(len(told), len(said)) < _TELLING_WORDS or told & said:
-        return False
-    if set(_FIGURE.findall(account)).intersection(_FIGURE.findall(answer)):
-        return False
-    return 2 * len(told & _words(" ".join(case.values()))) > len(told)
+def _misread(quote: str, shown: str) -> bool:
+    """A weak judge may grade the reference instead of a wrong or empty answer. Its quote of the
+    answer then has a figure of the reference's, or few words of the answer's and some of its."""
+    case = dict(fenced_in(shown)) if quote else {}
+    answer, reference = case.get("answer", ""), case.get("reference", "")
+    figures = set(_FIGURE.findall(quote)).intersection(_FIGURE.findall(reference))
+    if any(figure not in answer for figure in figures):
+        return True
+    told = _words(quote)
+    foreign = told - _words(answer)
+    return 2 * len(foreign) > len(told) >= _TELLING_WORDS and len(foreign & _words(reference)) > 1
 
 
 def _words(text: str) -> set[str]:
