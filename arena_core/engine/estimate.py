@@ -151,17 +151,16 @@ def second_looks(experiment: Experiment, models: Mapping[str, ModelInfo]) -> Bil
     return trial.times(each * max(1, experiment.planned_contestants / len(once)))
 
 
-def scenario_price(
+def scenario_bill(
     experiment: Experiment, models: Mapping[str, ModelInfo], field: Sequence[Contestant]
-) -> float:
-    """What one more scenario would probably cost. With no writer, the first judge is priced."""
+) -> Bill:
+    """Of one more scenario. With no writer, the first judge is priced."""
     judges = experiment.standard.judges
     writing = experiment.generation or (Generation(1, judges[0]) if judges else None)
     fresh = replace(experiment, given=(), generation=writing) if writing else experiment
     if (writer := fresh.standard.reference_writer) and writer not in models:  # none was needed yet
         fresh = replace(fresh, standard=replace(fresh.standard, reference_writer=judges[0]))
-    each = Quotes(fresh, Prices(models)).average(field, _finalists(experiment, len(field)))
-    return float(each.total[LIKELY])
+    return Quotes(fresh, Prices(models)).average(field, _finalists(experiment, len(field)))
 
 
 def _comparison(quotes: Quotes, plan: Comparison) -> Bill:

@@ -1,11 +1,17 @@
 """A comparison of models or of prompts, in full or as a race."""
 
+import asyncio
+from dataclasses import replace
+
 from arena_core.domain.experiment import Comparison, Experiment, Rewriting
 from arena_core.domain.prompt_edits import squeezed
+from arena_core.domain.usage import EXTENDED
+from arena_core.engine import history
 from arena_core.engine.authors.rewriter import Brief, Rewriter
 from arena_core.engine.budget import Stop
 from arena_core.engine.context import Context, together
-from arena_core.engine.estimate import scenario_price
+from arena_core.engine.estimate import scenario_bill
+from arena_core.engine.prices import LIKELY, Bill
 from arena_core.engine.run import Run
 from arena_core.engine.scenarios import Scenarios
 from arena_core.engine.strategies.finals import hold_finals
@@ -14,7 +20,8 @@ from arena_core.engine.strategies.release import settle_regressions
 from arena_core.engine.strategies.rewrites import enter, written
 from arena_core.scoring.racing import FIRST_LOOK
 from arena_core.store import announcements as news
-from arena_core.store import choices
+from arena_core.store import choices, usage
+from arena_core.store.database import reading
 
 _WRITTEN_AHEAD = 100  # scenarios, while the prompts are being written
 
@@ -37,9 +44,25 @@ async def compare(context: Context, experiment: Experiment, plan: Comparison) ->
     await settle_regressions(run)
     if experiment.current:
         alive = [run.contestants[id] for id in run.field if id not in run.left_after]
-        price = scenario_price(experiment, context.gateway.models, alive)
-        context.note(choices.SCENARIO_PRICE, price)
+        bill = scenario_bill(experiment, context.gateway.models, alive)
+        context.note(choices.SCENARIO_PRICE, await _likely_price(context, bill))
     return await _finals(run, plan)
+
+
+async def _likely_price(context: Context, bill: Bill) -> float:
+    """As the offer to add it will be priced: by this job's calls, and those of earlier ones."""
+    if not (first := context.chosen(usage.QUOTE)):
+        return float(bill.total[LIKELY])
+    job, work = context.job, replace(first.work, course=EXTENDED)
+    own = usage.Past(job.id, 0, not context.gaps, first, context.ledger.tally.lines)
+
+    def learned() -> float:
+        with reading() as db:
+            past = [own, *usage.past(db, work.subject, simulated=job.simulated)]
+        quote = history.quote(bill, work, context.gateway.address, past)
+        return float(history.cost(quote.lines)[LIKELY])
+
+    return await asyncio.to_thread(learned)
 
 
 async def _write_prompts(run: Run, rewriting: Rewriting) -> None:
