@@ -5,9 +5,10 @@ from arena_core.domain.prompt import Edit, Evidence, NewPrompt
 from arena_core.domain.scenario import Scenario
 from arena_core.services import jobs, planning, playground, prompts, results, runs, scenario_sets
 from arena_core.ui.wizard.form import ASSISTANT, QUESTION, REVIEW, SCENARIOS
-from tests.demo_jobs import BASE_PROMPT, config, finished
+from tests.demo_jobs import BASE_PROMPT, config, finished, given
 from tests.ui.reading import press, tab, words
 from tests.ui.test_library import labelled
+from tests.ui.test_training_page import better_each_round
 from tests.ui.test_wizard_pages import go, remembering
 
 
@@ -116,11 +117,15 @@ def test_a_result_saved_over_a_newer_version_names_the_one_it_beat():
     assert saved.note == "Treino\nIt was measured against v1, not against v2."
 
 
-def test_a_library_training_names_its_version_and_has_one_champion(open_page):
+def test_a_library_training_names_its_version_and_has_one_champion(open_page, writes):
+    writes("answer", better_each_round())
     id = library(BASE_PROMPT)
-    plan = planning.plan(config("training", stages=40, iterations=2))
+    plan = planning.plan(
+        config("training", customStages=given(40, productContext=""), iterations=2)
+    )
     job = jobs.wait(runs.start(plan, prompt=(id, 1)).id)
     training, _costs = results.training(job.id)
+    assert [one.promoted for one in training.rounds] == [True, True]  # the last had two champions
     assert training.holdout_results.contestants["holdout-control"].label == "Cobrança v1"
     app = tab(open_page("training", id=job.id), "Variants", "training")
     assert sum("Champion" in name for name in app.selectbox[0].options) == 1

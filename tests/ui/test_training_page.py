@@ -1,10 +1,28 @@
-from arena_core.services import results
+import re
+
+from arena_core.services import jobs, results
 from tests.demo_jobs import BASE_PROMPT, config, finished, given
 from tests.ui.reading import columns, labels, tab, words
 
 
-def test_a_confirmed_training_says_ship_it_and_shows_its_evidence(open_page):
-    job = finished(config("training", customStages=given(60), contestantModelId="demo/m30"))
+def better_each_round():
+    """Each round's rewrites mend a third of the `given` scenarios, whatever the simulator draws.
+    They must have no context, which would be added to the prompt."""
+    born = {BASE_PROMPT: 0}
+
+    def answer(request):
+        if request.system not in born:
+            ((training, _cost),) = jobs.listing(jobs.JobFilter()).rows
+            born[request.system] = training.rounds_done + 1
+        mended = int(re.search(r"exame (\d+)", request.user)[1]) % 3 < born[request.system]
+        return "Done: ABC-53000" if mended else "Done: ABC-47000"  # the demo judge reads the ticket
+
+    return answer
+
+
+def test_a_confirmed_training_says_ship_it_and_shows_its_evidence(open_page, writes):
+    writes("answer", better_each_round())
+    job = finished(config("training", customStages=given(40, productContext=""), iterations=3))
     training, _costs = results.training(job.id)
     app = open_page("training", id=job.id)
     assert "Ship it" in words(app)
