@@ -10,7 +10,7 @@ from statistics import fmean, stdev
 from arena_core.demo.provider import expected_score, prompt_skill
 from arena_core.domain.contestant import CompetitorConfig
 from arena_core.domain.costs import Costs
-from arena_core.engine import history
+from arena_core.engine.estimating import history
 from arena_core.errors import Conflict
 from arena_core.formats.config import RunConfig
 from arena_core.services import extending, jobs, planning, results, runs

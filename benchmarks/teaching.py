@@ -21,7 +21,7 @@ from arena_core.domain.verdict import VALUE, Verdict
 from arena_core.engine.authors import guidance
 from arena_core.engine.labels import Label, Sides
 from arena_core.engine.ledger import Reader
-from arena_core.engine.teaching import Lesson
+from arena_core.engine.side_jobs.teaching import Lesson
 from arena_core.formats.config import RunConfig
 from arena_core.scoring.teaching import Measure, Regraded, measure
 from arena_core.services import jobs, labels, planning, preflight, review, runs, teaching

@@ -9,7 +9,7 @@ import click
 from arena_core.cli import output, parsing, views
 from arena_core.cli.budget import spending
 from arena_core.cli.output import options
-from arena_core.formats.diagnosis_text import lines
+from arena_core.formats.failures.text import lines
 from arena_core.i18n import _, money
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from arena_core.services.jobs import Job
 from arena_core.settings import settings
 
 if TYPE_CHECKING:
-    from arena_core.engine.estimate import Estimate
+    from arena_core.engine.estimating.estimate import Estimate
 
 
 def link(job: Job) -> str:

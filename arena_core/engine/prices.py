@@ -1,6 +1,6 @@
 """What a call costs, as a low, a likely and a high figure, from its real request.
 
-These figures owe nothing to earlier jobs: `engine/history.py` narrows them afterwards."""
+These figures owe nothing to earlier jobs: `estimating/history.py` narrows them afterwards."""
 
 from collections.abc import Collection, Mapping
 

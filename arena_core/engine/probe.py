@@ -8,7 +8,7 @@ from arena_core.domain.contestant import Level
 from arena_core.domain.experiment import Experiment
 from arena_core.engine.budget import CallGroup, Stop
 from arena_core.engine.context import Context, together
-from arena_core.engine.estimate import roles_by_model
+from arena_core.engine.estimating.estimate import roles_by_model
 from arena_core.engine.runner import Work
 from arena_core.gateway.catalogue import is_remote
 from arena_core.store.calls import UNCALLABLE, Trouble

@@ -14,11 +14,11 @@ from arena_core.engine.budget import Admission, CallGroup
 from arena_core.engine.contestants import responder
 from arena_core.engine.contestants.base import Responder
 from arena_core.engine.context import Context
-from arena_core.engine.estimate import estimate
+from arena_core.engine.estimating.estimate import estimate
+from arena_core.engine.estimating.quotes import Quotes
 from arena_core.engine.graders import graders
 from arena_core.engine.play import Play, Try
 from arena_core.engine.prices import ANSWERING, HIGH, LIKELY, Prices
-from arena_core.engine.quotes import Quotes
 from arena_core.engine.record import Record
 from arena_core.engine.scenarios import Scenarios
 from arena_core.engine.sweep import sweep

@@ -8,7 +8,7 @@ from pathlib import Path
 from arena_core.domain.contestant import Level
 from arena_core.domain.prompt import Prompt
 from arena_core.engine.contestants.function import Functions, offering
-from arena_core.engine.estimate import Estimate
+from arena_core.engine.estimating.estimate import Estimate
 from arena_core.errors import UsageError
 from arena_core.formats import suite_file
 from arena_core.formats.judge_test import TestedJudge

@@ -3,15 +3,15 @@
 from typing import Any
 
 from arena_core.domain.text import printable
-from arena_core.formats.diagnosis_text import lines
+from arena_core.formats.failures.text import lines
 from arena_core.services import failures
-from arena_core.services.failures import Diagnosis
+from arena_core.services.failures import Breakdown
 
 
 class Failures:
     """As they stood when they were read."""
 
-    def __init__(self, found: Diagnosis) -> None:
+    def __init__(self, found: Breakdown) -> None:
         self._wire = failures.wire(found)
         self.count = len(found.failed)
         self.causes: list[dict[str, Any]] = self._wire["causes"]

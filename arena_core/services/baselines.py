@@ -13,7 +13,7 @@ from arena_core.domain.contestant import RECORDED, Contestant
 from arena_core.domain.scenario import Scenario
 from arena_core.domain.usage import EXTENDED, SAMPLED
 from arena_core.domain.wording import Wording, current_wording
-from arena_core.engine.estimate import estimate_trials
+from arena_core.engine.estimating.estimate import estimate_trials
 from arena_core.errors import Conflict, InvalidInput, NotFound, Vetoed
 from arena_core.formats.config import RunConfig, usage
 from arena_core.i18n import _

@@ -9,13 +9,13 @@ from arena_core.domain.causes import MOST_CAUSES
 from arena_core.domain.gradebook import TrialKey
 from arena_core.domain.wording import current_wording
 from arena_core.engine.authors.causes import Analyst
-from arena_core.engine.explaining import PAIRS, Inquiry, drawn
+from arena_core.engine.side_jobs.explaining import PAIRS, Inquiry, drawn
 from arena_core.errors import Conflict, InvalidInput
 from arena_core.formats.config import RunConfig
 from arena_core.i18n import _, language
 from arena_core.scoring.failures import graded
 from arena_core.services import errands, failures, jobs, runs
-from arena_core.services.failures import Diagnosis
+from arena_core.services.failures import Breakdown
 from arena_core.services.jobs import Job
 from arena_core.store import costs
 from arena_core.store.database import reading
@@ -49,14 +49,14 @@ class Offer:
         return errands.start(self.run, cleared, work, "explanation", about, self.resumed)
 
 
-def usual_model(found: Diagnosis, config: RunConfig) -> str | None:
+def usual_model(found: Breakdown, config: RunConfig) -> str | None:
     """One that has already been shown this run's text, if there is any."""
     earlier = found.explanation.subject.model if found.explanation else None
     staff = [earlier, *config.experiment.staff, *config.experiment.tested_models]
     return next(filter(None, staff), None)
 
 
-def model_for(found: Diagnosis, config: RunConfig, named: str | None) -> str:
+def model_for(found: Breakdown, config: RunConfig, named: str | None) -> str:
     if not (model := named or usual_model(found, config)):
         raise InvalidInput.at({"model": _("is required, as this run has no judge")})
     return model
@@ -67,7 +67,7 @@ def has_ended(run: Job) -> bool:
     return jobs.get(run.owner_id).status != "running"
 
 
-def offer(found: Diagnosis, asked: Asked, key: str | None = None) -> Offer | None:
+def offer(found: Breakdown, asked: Asked, key: str | None = None) -> Offer | None:
     """None if there is nothing to buy. One that stopped short is completed, not bought again."""
     run, contestant = found.report.job, found.contestant
     if not has_ended(run):
@@ -103,12 +103,12 @@ def offer(found: Diagnosis, asked: Asked, key: str | None = None) -> Offer | Non
     return Offer(run, contestant.id, plan, inquiry, kept.job if kept else None)
 
 
-def _still_good(found: Diagnosis, subject: Subject) -> Explanation | None:
+def _still_good(found: Breakdown, subject: Subject) -> Explanation | None:
     explanation = found.explanation
     return explanation if explanation and explanation.subject == subject else None
 
 
-def _pairs(found: Diagnosis, answered: list[TrialKey]) -> tuple[list[TrialKey], list[TrialKey]]:
+def _pairs(found: Breakdown, answered: list[TrialKey]) -> tuple[list[TrialKey], list[TrialKey]]:
     """A few of its failures, and the rival's trials of the same scenarios."""
     if not (contrast := found.contrast):
         return [], []
@@ -118,7 +118,7 @@ def _pairs(found: Diagnosis, answered: list[TrialKey]) -> tuple[list[TrialKey], 
     return [own[at] for at in chosen], [theirs[at] for at in chosen]
 
 
-def cancel(found: Diagnosis) -> Job:
+def cancel(found: Breakdown) -> Job:
     """What was read is kept."""
     if not found.attempt:
         raise Conflict(_("It is not running."))

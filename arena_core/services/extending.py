@@ -5,8 +5,9 @@ from functools import partial
 
 from arena_core.domain.contestant import RECORDED, CompetitorConfig, Contestant, ManualVariant
 from arena_core.domain.usage import EXTENDED
-from arena_core.engine import reuse_estimate, runner
-from arena_core.engine.estimate import WRITTEN_ONCE, estimate_extension
+from arena_core.engine import runner
+from arena_core.engine.estimating import reuse_estimate
+from arena_core.engine.estimating.estimate import WRITTEN_ONCE, estimate_extension
 from arena_core.engine.prices import Bill
 from arena_core.errors import Conflict, InvalidInput
 from arena_core.formats.config import RunConfig

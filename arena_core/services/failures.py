@@ -8,9 +8,9 @@ from arena_core.engine import material
 from arena_core.engine.contestants.bot import with_bot_variables
 from arena_core.engine.trial_text import Case
 from arena_core.errors import Conflict
-from arena_core.formats import diagnosis, diagnosis_record
 from arena_core.formats.config import RunConfig
-from arena_core.formats.diagnosis import Diagnosis as Diagnosis
+from arena_core.formats.failures import breakdown, record
+from arena_core.formats.failures.breakdown import Breakdown as Breakdown
 from arena_core.i18n import _
 from arena_core.services import field, jobs, watching
 from arena_core.services.jobs import Job
@@ -27,30 +27,30 @@ def run_named(id: str) -> Job:
     return run
 
 
-def of(id: str, contestant: str | None = None) -> Diagnosis:
+def of(id: str, contestant: str | None = None) -> Breakdown:
     """`contestant` is an id or a label; by default, the one that the result speaks for."""
     return in_report(watching.report(run_named(id)), contestant)
 
 
-def in_report(report: RunReport, contestant: str | None = None) -> Diagnosis:
+def in_report(report: RunReport, contestant: str | None = None) -> Breakdown:
     chosen = field.chosen(report.results, contestant)
     jobs.reap()
     with reading() as db:
-        return diagnosis.read(db, report, chosen.id)
+        return breakdown.read(db, report, chosen.id)
 
 
-def trouble(found: Diagnosis) -> str | None:
+def trouble(found: Breakdown) -> str | None:
     """Why the last attempt to explain it stopped short."""
     return jobs.why_stopped(found.attempt) if found.attempt and not found.running else None
 
 
-def wire(found: Diagnosis, most: int | None = None) -> dict[str, Any]:
+def wire(found: Breakdown, most: int | None = None) -> dict[str, Any]:
     """`most` shortens its lists of trials and scenarios. The counts stay whole."""
     with reading() as db:
-        record = diagnosis_record.of(db, found, most)
+        written = record.of(db, found, most)
     if why := trouble(found):
-        record["notes"].append(why)
-    return record
+        written["notes"].append(why)
+    return written
 
 
 def cases(report: RunReport, config: RunConfig, keys: Sequence[TrialKey]) -> list[Case]:

@@ -20,12 +20,12 @@ from arena_core.domain.stops import REJECTIONS
 from arena_core.domain.text import excerpt
 from arena_core.engine import material
 from arena_core.engine.authors.rewriter import MOST_TRIALS, Brief, Rewriter
-from arena_core.engine.explaining import drawn
 from arena_core.engine.prices import Bill, Prices, spread
+from arena_core.engine.side_jobs.explaining import drawn
 from arena_core.errors import ArenaError, Conflict, InvalidInput
 from arena_core.formats import sentences
 from arena_core.formats.config import RunConfig
-from arena_core.formats.diagnosis import Group
+from arena_core.formats.failures.breakdown import Group
 from arena_core.i18n import _, ngettext
 from arena_core.services import (
     baselines,
@@ -40,7 +40,7 @@ from arena_core.services import (
     watching,
 )
 from arena_core.services.explaining import Wanted
-from arena_core.services.failures import Diagnosis
+from arena_core.services.failures import Breakdown
 from arena_core.services.jobs import Job
 from arena_core.services.planning import Plan
 from arena_core.services.results import RunReport
@@ -90,7 +90,7 @@ def why_not(run: Job, contestant: Contestant) -> str | None:
     return None
 
 
-def suits(found: Diagnosis, group: Group) -> bool:
+def suits(found: Breakdown, group: Group) -> bool:
     return group.cause.remedy == "prompt" and not why_not(found.report.job, found.contestant)
 
 
@@ -100,7 +100,7 @@ def _require_prompt(run: Job, contestant: Contestant) -> str:
     return contestant.system_prompt or ""
 
 
-def _group(found: Diagnosis, number: int) -> Group:
+def _group(found: Breakdown, number: int) -> Group:
     if number > len(found.groups):
         problem = _("is not one of its {n} causes", n=len(found.groups))
         raise InvalidInput.at({"cause": problem})
@@ -109,7 +109,7 @@ def _group(found: Diagnosis, number: int) -> Group:
     return group
 
 
-def offer_draft(found: Diagnosis, wanted: Drafting, key: str | None = None) -> Offer:
+def offer_draft(found: Breakdown, wanted: Drafting, key: str | None = None) -> Offer:
     run, contestant = found.report.job, found.contestant
     prompt, group = _require_prompt(run, contestant), _group(found, wanted.cause)
     config = runs.config_of(run.id)

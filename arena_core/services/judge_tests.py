@@ -7,7 +7,7 @@ from typing import Any
 from sqlmodel import Session
 
 from arena_core.domain.judge_test import JudgeTest, SentJudgeTest
-from arena_core.engine.judge_test import fingerprint, try_judge, ungraded
+from arena_core.engine.side_jobs.judge_test import fingerprint, try_judge, ungraded
 from arena_core.formats.config import unread
 from arena_core.services import effects, jobs, planning, runs, tested_judges
 from arena_core.services.jobs import Job

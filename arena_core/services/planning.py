@@ -15,11 +15,12 @@ from arena_core.domain.restrictions import Compliance
 from arena_core.domain.side_job import SideJob
 from arena_core.domain.text import folded
 from arena_core.domain.usage import CHECKED, Quote
-from arena_core.engine import material, reuse_estimate, runner
+from arena_core.engine import material, runner
 from arena_core.engine.contestants import responder
 from arena_core.engine.contestants.bot import with_bot_variables
-from arena_core.engine.durations import likely_seconds
-from arena_core.engine.estimate import Estimate, estimate, roles_by_model, second_looks
+from arena_core.engine.estimating import reuse_estimate
+from arena_core.engine.estimating.durations import likely_seconds
+from arena_core.engine.estimating.estimate import Estimate, estimate, roles_by_model, second_looks
 from arena_core.engine.prices import Bill
 from arena_core.errors import InvalidInput, NoCredit
 from arena_core.formats import replacing, reuse

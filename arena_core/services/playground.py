@@ -13,7 +13,7 @@ from arena_core.domain.limits import DEFAULT_TIMEOUT_MS
 from arena_core.domain.playground import HISTORY, MAX_HISTORY, Answer, Tryout
 from arena_core.domain.text import excerpt
 from arena_core.engine import runner
-from arena_core.engine.playground import play
+from arena_core.engine.side_jobs.playground import play
 from arena_core.errors import ArenaError, InvalidInput, NoCredit, Unreachable
 from arena_core.formats import sentences, snippets
 from arena_core.gateway.catalogue import is_demo

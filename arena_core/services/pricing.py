@@ -7,8 +7,8 @@ from sqlmodel import Session
 from arena_core.domain.call import ROLES, digest
 from arena_core.domain.experiment import Comparison, Experiment, Training
 from arena_core.domain.usage import COMPARISON, EXTENDED, RACED, TRAINING, Basis, Quote, Span, Work
-from arena_core.engine import history
-from arena_core.engine.estimate import Estimate, assumptions
+from arena_core.engine.estimating import history
+from arena_core.engine.estimating.estimate import Estimate, assumptions
 from arena_core.engine.prices import HIGH, LIKELY, Bill
 from arena_core.engine.reuse import DAYS
 from arena_core.gateway.catalogue import is_demo
@@ -104,13 +104,13 @@ def _course(experiment: Experiment) -> str:
 
 
 def _basis(quote: Quote, past: list[Past]) -> Basis:
-    taught = history.teachers(quote, past)
-    works = {(job.quote.work.subject, job.quote.work.prompts) for job, _used in taught}
-    seen = {used.line for _job, used in taught}
+    earlier = history.precedents(quote, past)
+    works = {(job.quote.work.subject, job.quote.work.prompts) for job, _used in earlier}
+    seen = {used.line for _job, used in earlier}
     unseen = (one.line.model for one in quote.lines if one.line not in seen and one.usd.likely)
     return Basis(
-        jobs=len({job.id for job, _used in taught}),
-        calls=sum(used.measured for _job, used in taught),
+        jobs=len({job.id for job, _used in earlier}),
+        calls=sum(used.measured for _job, used in earlier),
         same_work=(quote.work.subject, quote.work.prompts) in works,
         unseen_model_ids=tuple(dict.fromkeys(unseen)),
     )

@@ -11,7 +11,7 @@ from sqlmodel import Session, col, select
 
 from arena_core.domain.job import Job
 from arena_core.domain.usage import COMPARISON, RACED, Line, Quote, Quoted, Span, Used
-from arena_core.engine.likeness import BETWEEN_CALLS, EDGE, total
+from arena_core.engine.estimating.likeness import BETWEEN_CALLS, EDGE, total
 from arena_core.store import run_rows
 from arena_core.store.database import reading
 from arena_core.store.tables import ContestantRow, ScenarioRow

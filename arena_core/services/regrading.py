@@ -12,8 +12,9 @@ from arena_core.domain.scenario import Scenario
 from arena_core.domain.standard import JudgedRules, Rules
 from arena_core.domain.transcript import Transcript
 from arena_core.domain.usage import REGRADED
-from arena_core.engine import reuse_estimate, runner
-from arena_core.engine.estimate import estimate_regrading
+from arena_core.engine import runner
+from arena_core.engine.estimating import reuse_estimate
+from arena_core.engine.estimating.estimate import estimate_regrading
 from arena_core.errors import Conflict, InvalidInput
 from arena_core.formats import config_scenarios
 from arena_core.formats.config import RunConfig, unread, usage

@@ -12,11 +12,11 @@ from arena_core.domain.limits import MAX_JUDGES
 from arena_core.domain.standard import JudgedRules
 from arena_core.domain.text import printable
 from arena_core.engine import runner
-from arena_core.engine import teaching as engine
 from arena_core.engine.authors import guidance
 from arena_core.engine.contestants.bot import with_bot_variables
 from arena_core.engine.labels import Label, Sides
-from arena_core.engine.teaching import TRIED, Lesson, Tried
+from arena_core.engine.side_jobs import teaching as engine
+from arena_core.engine.side_jobs.teaching import TRIED, Lesson, Tried
 from arena_core.errors import Conflict, InvalidInput, NotFound
 from arena_core.formats import teaching as sentences
 from arena_core.formats.config import RunConfig, unread

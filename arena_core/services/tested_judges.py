@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from arena_core.domain.judge_test import JudgeTest
-from arena_core.engine.judge_test import fingerprint
+from arena_core.engine.side_jobs.judge_test import fingerprint
 from arena_core.errors import NotFound
 from arena_core.formats.config import RunConfig
 from arena_core.formats.judge_test import TestedJudge

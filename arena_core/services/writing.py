@@ -14,7 +14,7 @@ from arena_core.domain import coverage
 from arena_core.domain.call import REFUSED_SCENARIOS
 from arena_core.domain.scenario import Scenario
 from arena_core.domain.text import excerpt
-from arena_core.engine.writing import write
+from arena_core.engine.side_jobs.writing import write
 from arena_core.errors import Conflict, InvalidInput, NotFound
 from arena_core.formats import sentences
 from arena_core.formats.config import unread

@@ -6,7 +6,7 @@ from sqlalchemy import update
 from arena_core.domain.call import Ask, Failure, Reply, opening
 from arena_core.domain.contestant import CompetitorConfig
 from arena_core.domain.usage import Span
-from arena_core.engine.likeness import EDGE, Case, foresee, total
+from arena_core.engine.estimating.likeness import EDGE, Case, foresee, total
 from arena_core.engine.tally import Tally
 from arena_core.services import (
     baselines,

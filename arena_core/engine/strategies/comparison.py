@@ -6,11 +6,11 @@ from dataclasses import replace
 from arena_core.domain.experiment import Comparison, Experiment, Rewriting
 from arena_core.domain.prompt_edits import squeezed
 from arena_core.domain.usage import EXTENDED
-from arena_core.engine import history
 from arena_core.engine.authors.rewriter import Brief, Rewriter
 from arena_core.engine.budget import Stop
 from arena_core.engine.context import Context, together
-from arena_core.engine.estimate import scenario_bill
+from arena_core.engine.estimating import history
+from arena_core.engine.estimating.estimate import scenario_bill
 from arena_core.engine.prices import LIKELY, Bill
 from arena_core.engine.run import Run
 from arena_core.engine.scenarios import Scenarios

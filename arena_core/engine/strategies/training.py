@@ -16,8 +16,8 @@ from arena_core.domain.stops import StopReason, TrainingEnd
 from arena_core.engine.authors.rewriter import Rewriter
 from arena_core.engine.budget import Stop
 from arena_core.engine.context import Context, together
+from arena_core.engine.estimating.quotes import Quotes
 from arena_core.engine.prices import ANSWERING, LIKELY, Prices
-from arena_core.engine.quotes import Quotes
 from arena_core.engine.run import Run
 from arena_core.engine.scenarios import Scenarios
 from arena_core.engine.strategies.proposals import Proposer

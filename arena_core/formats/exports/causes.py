@@ -5,11 +5,11 @@ from typing import Any
 from arena_core.domain.causes import REMEDY_LABEL, UNEXPLAINED_LABEL
 from arena_core.domain.gradebook import TrialKey
 from arena_core.domain.text import excerpt
-from arena_core.formats import diagnosis_sentences as said
 from arena_core.formats import training_sentences
-from arena_core.formats.diagnosis import Diagnosis
 from arena_core.formats.exports.material import Material, Run
 from arena_core.formats.exports.tables import Kind, Table
+from arena_core.formats.failures import sentences as said
+from arena_core.formats.failures.breakdown import Breakdown
 from arena_core.i18n import _, number
 from arena_core.scoring.failures import failed_by_all
 
@@ -28,11 +28,11 @@ def sections(material: Material) -> list[dict[str, Any]]:
             "notes": said.notes(found),
         }
         for run in material.runs
-        for found in run.diagnoses()
+        for found in run.breakdowns()
     ]
 
 
-def _table(material: Material, run: Run, found: Diagnosis) -> Table:
+def _table(material: Material, run: Run, found: Breakdown) -> Table:
     def counted(keys: list[TrialKey]) -> tuple[int, float, str]:
         first = list(dict.fromkeys(at for at, _id, _repeat in keys))[:_SCENARIOS_NAMED]
         examples = (f"{_('Scenario {n}', n=number(at + 1))}: {_question(run, at)}" for at in first)

@@ -13,7 +13,7 @@ from arena_core.domain.costs import Costs
 from arena_core.domain.gradebook import TrialKey
 from arena_core.domain.job import Job
 from arena_core.domain.scenario import Scenario
-from arena_core.formats.diagnosis import Diagnosis, explained
+from arena_core.formats.failures.breakdown import Breakdown, explained
 from arena_core.scoring.results import Entry
 from arena_core.scoring.training import HOLDOUT_CHAMPION, HOLDOUT_CURRENT, WITHOUT_RESULT
 from arena_core.store import costs, findings, jobs, run_rows, trainings, trials
@@ -30,7 +30,7 @@ class Run:
     scenarios: dict[int, Scenario]
     answers_to: Callable[[int], Sequence[GradedTrial]]  # usable while the database view is open
     findings: Sequence[StoredFinding]
-    diagnoses: Callable[[], list[Diagnosis]]  # of those that were explained; usable likewise
+    breakdowns: Callable[[], list[Breakdown]]  # of those that were explained; usable likewise
     overrides: Mapping[TrialKey, ReviewRow] = field(default_factory=dict)
 
     def lines(self) -> Iterator[tuple[GradedTrial, Scenario, Contestant, int | None]]:
@@ -97,8 +97,8 @@ def _run(db: Session, job: Job) -> Run:
     report, written = run_report(db, job), run_rows.scenarios(db, job.id)
     # A race writes scenarios ahead, and may end before it plays them.
     played = {one.position: written[one.position] for one in report.results.gradebook.scenarios}
-    answers_to, diagnoses = partial(trials.of_scenario, db, job.id), partial(explained, db, report)
-    return Run(report, played, answers_to, findings.read(db, job.id), diagnoses)
+    answers_to, breakdowns = partial(trials.of_scenario, db, job.id), partial(explained, db, report)
+    return Run(report, played, answers_to, findings.read(db, job.id), breakdowns)
 
 
 def read(db: Session, job: Job) -> Material:

@@ -7,11 +7,11 @@ import streamlit as st
 from arena_core.domain.causes import REMEDY_LABEL, UNEXPLAINED_LABEL
 from arena_core.domain.gradebook import TrialKey
 from arena_core.domain.text import excerpt
-from arena_core.formats import diagnosis_sentences as said
+from arena_core.formats.failures import sentences as said
 from arena_core.i18n import _, ngettext, number
 from arena_core.scoring.failures import failed_by_all
 from arena_core.services import answers, explaining, failures, fixing, models, runs
-from arena_core.services.failures import Diagnosis
+from arena_core.services.failures import Breakdown
 from arena_core.services.results import RunReport
 from arena_core.ui import browser, pickers, side_job
 from arena_core.ui.checkout import checkout
@@ -51,7 +51,7 @@ def show(report: RunReport) -> None:
     _examples(found, "everyone", suspects)
 
 
-def _offer(found: Diagnosis) -> None:
+def _offer(found: Breakdown) -> None:
     run = found.report.job
     if trouble := failures.trouble(found):
         st.warning(plain(trouble))
@@ -81,7 +81,7 @@ def _offer(found: Diagnosis) -> None:
             st.rerun()
 
 
-def _causes(found: Diagnosis) -> None:
+def _causes(found: Breakdown) -> None:
     for place, group in enumerate(found.groups, 1):
         cause = group.cause
         with st.container(border=True, gap="xsmall"):
@@ -99,13 +99,13 @@ def _causes(found: Diagnosis) -> None:
             _examples(found, kind, [at for at, _id, _repeat in keys])
 
 
-def _count(found: Diagnosis, name: str, keys: Sequence[TrialKey]) -> None:
+def _count(found: Breakdown, name: str, keys: Sequence[TrialKey]) -> None:
     share = len(keys) / len(found.failed)
     count = ngettext("{n} failure", "{n} failures", len(keys))
     st.progress(share, f"**{plain(name)}** · {count} ({number(100 * share)}%)")
 
 
-def _contrast(found: Diagnosis) -> None:
+def _contrast(found: Breakdown) -> None:
     if not (contrast := found.contrast):
         return
     title = _("What the winner does") if contrast.proven else _("What the leader does")
@@ -114,7 +114,7 @@ def _contrast(found: Diagnosis) -> None:
     _examples(found, "contrast", contrast.scenarios)
 
 
-def _examples(found: Diagnosis, name: str, positions: Sequence[int]) -> None:
+def _examples(found: Breakdown, name: str, positions: Sequence[int]) -> None:
     """The first few open, and lead on to the rest. Only one is open on the page."""
     report, positions = found.report, list(dict.fromkeys(positions))
     place, where = scenario.key(report.job.id), (found.contestant.id, name)

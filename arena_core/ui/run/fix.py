@@ -7,7 +7,7 @@ import streamlit as st
 from arena_core.domain.call import digest
 from arena_core.i18n import _
 from arena_core.services import fixing, runs, scenario_sets
-from arena_core.services.failures import Diagnosis
+from arena_core.services.failures import Breakdown
 from arena_core.services.fixing import Drafting, Trying
 from arena_core.services.results import RunReport
 from arena_core.ui import browser, dialogs
@@ -18,14 +18,14 @@ from arena_core.ui.drafts import Draft
 from arena_core.ui.guard import guarded
 
 
-def button(found: Diagnosis, cause: int) -> None:
+def button(found: Breakdown, cause: int) -> None:
     name = digest(found.report.job.id, found.contestant.id, found.groups[cause - 1].cause.name)
     draw, icon = partial(_dialog, found, cause, f"fix_{name}"), ":material/auto_fix_high:"
     dialogs.button(_("Try this fix"), draw, key=f"fix {name}", icon=icon, width="large")
 
 
 @guarded()
-def _dialog(found: Diagnosis, cause: int, name: str) -> None:
+def _dialog(found: Breakdown, cause: int, name: str) -> None:
     run, before = found.report.job, found.contestant.system_prompt or ""
     draft = Draft(name, {"prompt": before})
     st.text(found.groups[cause - 1].cause.advice)

@@ -11,7 +11,14 @@ import numpy as np
 from arena_core.domain.call import Role
 from arena_core.domain.usage import RACED, TRAINING, Line, Quote, Quoted, Span, Used, Work
 from arena_core.engine import prices
-from arena_core.engine.likeness import BETWEEN_CALLS, EDGE, Case, foresee, independent, total
+from arena_core.engine.estimating.likeness import (
+    BETWEEN_CALLS,
+    EDGE,
+    Case,
+    foresee,
+    independent,
+    total,
+)
 from arena_core.engine.prices import HIGH, LIKELY, LOW, ONE, Bill, Range, Usage, spread
 from arena_core.engine.tally import USUAL_CHARS_PER_TOKEN
 from arena_core.store.usage import Past
@@ -46,11 +53,11 @@ def quote(bill: Bill, work: Work, address: Callable[[str], str], past: Sequence[
     for one in lines:
         groups.setdefault((one.line.role, one.address), []).append(one)
     unlearned = Quote(work, tuple(lines))
-    learned = (_Lesson(unlearned, group, past).learned(bill) for group in groups.values())
+    learned = (_Precedents(unlearned, group, past).learned(bill) for group in groups.values())
     return Quote(work, tuple(one for group in learned for one in group))
 
 
-def teachers(quoted: Quote, past: Sequence[Past]) -> list[tuple[Past, Used]]:
+def precedents(quoted: Quote, past: Sequence[Past]) -> list[tuple[Past, Used]]:
     """The earlier calls that a quote rests on."""
     return [(one.job, one.used) for one in _seen(quoted.lines, past)]
 
@@ -99,7 +106,7 @@ def _seen(lines: Sequence[Quoted], past: Sequence[Past]) -> Iterator[_Seen]:
                 yield _Seen(job, quoted, used[quoted.line])
 
 
-class _Lesson:
+class _Precedents:
     """What earlier jobs say of the lines of one role at one address."""
 
     def __init__(self, whole: Quote, lines: list[Quoted], past: Sequence[Past]) -> None:

@@ -38,7 +38,7 @@ class Contrast:
 
 
 @dataclass(frozen=True)
-class Diagnosis:
+class Breakdown:
     report: RunReport
     contestant: Contestant
     graded: int
@@ -65,7 +65,7 @@ class Diagnosis:
         return sorted(self.unexplained.get("unreadable", []) + self.unexplained.get("unread", []))
 
 
-def read(db: Session, report: RunReport, id: str) -> Diagnosis:
+def read(db: Session, report: RunReport, id: str) -> Breakdown:
     results, run_id = report.results, report.job.id
     failed, attempts = failures.failed(results, id), explanations.attempts(db, run_id, id)
     explanation = next(filter(None, (explanations.read(db, job) for job in attempts)), None)
@@ -78,7 +78,7 @@ def read(db: Session, report: RunReport, id: str) -> Diagnosis:
     groups = [Group(cause, assigned[place]) for place, cause in proposed if place in assigned]
     groups += _known(db, run_id, id, [one.key for one in failed if one.failed])
     contrast = _contrast(report, id, explanation)
-    return Diagnosis(
+    return Breakdown(
         report=report,
         contestant=results.contestants[id],
         graded=len(failures.graded(results, id)),
@@ -93,7 +93,7 @@ def read(db: Session, report: RunReport, id: str) -> Diagnosis:
     )
 
 
-def explained(db: Session, report: RunReport) -> list[Diagnosis]:
+def explained(db: Session, report: RunReport) -> list[Breakdown]:
     """Of the contestants whose failures a model has read, in the leaderboard's order."""
     ids = (id for id in report.results.listed if explanations.attempts(db, report.job.id, id))
     return [found for id in ids if (found := read(db, report, id)).explanation]

@@ -6,9 +6,9 @@ from typing import Any
 from sqlmodel import Session
 
 from arena_core.domain.gradebook import TrialKey
-from arena_core.formats import diagnosis_sentences as said
 from arena_core.formats import sentences
-from arena_core.formats.diagnosis import Diagnosis
+from arena_core.formats.failures import sentences as said
+from arena_core.formats.failures.breakdown import Breakdown
 from arena_core.scoring import failures
 from arena_core.store import answers, reviews, trials
 from arena_core.store.trials import GradedTrial, TrialId
@@ -19,7 +19,7 @@ _EXAMPLES = 3
 _ANSWER_CHARS = 1000
 
 
-def of(db: Session, found: Diagnosis, most: int | None = None) -> Json:
+def of(db: Session, found: Breakdown, most: int | None = None) -> Json:
     run_id, contrast = found.report.job.id, found.contrast
 
     def members(keys: Sequence[TrialKey]) -> Json:
@@ -54,7 +54,7 @@ def of(db: Session, found: Diagnosis, most: int | None = None) -> Json:
     }
 
 
-def examples(db: Session, found: Diagnosis, keys: Sequence[TrialKey]) -> list[Json]:
+def examples(db: Session, found: Breakdown, keys: Sequence[TrialKey]) -> list[Json]:
     """The first few, each of another scenario."""
     run_id = found.report.job.id
     firsts = list({key[0]: key for key in reversed(keys)}.values())[::-1][:_EXAMPLES]
@@ -78,7 +78,7 @@ def examples(db: Session, found: Diagnosis, keys: Sequence[TrialKey]) -> list[Js
     ]
 
 
-def failed_by_all(db: Session, found: Diagnosis, most: int | None) -> Json:
+def failed_by_all(db: Session, found: Breakdown, most: int | None) -> Json:
     results = found.report.results
     positions = failures.failed_by_all(results)
     return {
@@ -94,7 +94,7 @@ def _scenarios(db: Session, run_id: str, positions: list[int], most: int | None)
     return {"count": len(positions), "scenarios": listed}
 
 
-def _explanation(found: Diagnosis) -> Json | None:
+def _explanation(found: Breakdown) -> Json | None:
     if not (attempt := found.attempt):
         return None
     subject = found.explanation.subject if found.explanation else None

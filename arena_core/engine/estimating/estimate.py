@@ -17,6 +17,7 @@ from arena_core.engine.authors import conversations
 from arena_core.engine.authors.rewriter import MOST_TRIALS, Brief, Rewriter
 from arena_core.engine.authors.scenarios import TYPICAL
 from arena_core.engine.contestants import responder
+from arena_core.engine.estimating.quotes import Quotes
 from arena_core.engine.prices import (
     ANSWERING,
     CHARS_PER_TOKEN,
@@ -27,7 +28,6 @@ from arena_core.engine.prices import (
     Range,
     spread,
 )
-from arena_core.engine.quotes import Quotes
 from arena_core.gateway.catalogue import ModelInfo
 from arena_core.scoring import halving
 from arena_core.scoring.racing import FIRST_LOOK

@@ -1,6 +1,6 @@
 """Why a contestant fails, in the words that every door shows."""
 
-from arena_core.formats.diagnosis import Contrast, Diagnosis
+from arena_core.formats.failures.breakdown import Breakdown, Contrast
 from arena_core.i18n import _, money, ngettext, number
 from arena_core.scoring.failures import FEWEST_TO_ACCUSE
 from arena_core.scoring.results import Results
@@ -9,7 +9,7 @@ _FEW = 3
 _MOST_BAD_SHARE = 0.25  # of the scenarios: a test seldom has more bad references
 
 
-def headline(found: Diagnosis) -> str:
+def headline(found: Breakdown) -> str:
     name, graded = found.contestant.label, number(found.graded)
     if not found.graded:
         return _("{name} has no verdict yet.", name=name)
@@ -30,7 +30,7 @@ def stale() -> str:
     )
 
 
-def notes(found: Diagnosis) -> list[str]:
+def notes(found: Breakdown) -> list[str]:
     said = [stale()] if found.stale else []
     if missing := found.report.results.gaps[found.contestant.id].missing:
         said.append(

@@ -1,4 +1,4 @@
-"""A diagnosis's record as lines, for a terminal or a notebook."""
+"""A breakdown's record as lines, for a terminal or a notebook."""
 
 from collections.abc import Iterator
 from typing import Any

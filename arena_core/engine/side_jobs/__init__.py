@@ -1,0 +1,1 @@
+"""The work of each job that is neither a run nor a training."""

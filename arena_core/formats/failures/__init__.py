@@ -1,0 +1,1 @@
+"""Why a contestant fails: the counts, and their JSON, sentences and text."""
