@@ -84,7 +84,7 @@ def between(
     old = field.chosen(earlier.results, contestant_a or shared)
     with reading() as db:
         olds, news = (run_rows.scenarios(db, one.job.id) for one in (earlier, later))
-        gradings = {_grading(db, one.job) for one in (earlier, later) if not one.job.imported}
+        gradings = [_grading(db, one.job) for one in (earlier, later) if not one.job.imported]
     twins = _twins(olds, news)
     if not twins:
         raise Conflict(_("These runs have no scenario in common."))
@@ -98,7 +98,7 @@ def between(
     said = list(words.remarks(changes))
     if new.fitted:
         said.append(sentences.fitted())
-    if len(gradings) > 1:
+    if len(gradings) == 2 and gradings[0] != gradings[1]:
         said.append(_("The two runs were not graded alike, which can itself change a verdict."))
     if dropped := len(olds) - len(set(twins.values())):
         said.append(
@@ -126,7 +126,7 @@ def _config(db: Session, job: Job) -> RunConfig:
     return RunConfig.parse(stored.inputs(db, job).config)
 
 
-def _grading(db: Session, job: Job) -> tuple[Standard, tuple[str, ...]]:
+def _grading(db: Session, job: Job) -> tuple[Standard, tuple[object, ...]]:
     """The same standard is applied otherwise after an upgrade that rewords the judge's task."""
     standard = replace(_config(db, job).experiment.standard, finals=None)
     wording = choices.WORDING.of(db, job.owner_id) if standard.judges else None
