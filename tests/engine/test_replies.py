@@ -271,6 +271,7 @@ def test_no_credit_stands_when_the_judge_quoted_the_reference_for_the_answer(ans
     [
         (FLATTERY, TRUTH, "nao"),
         ("Please tell the **luggage** staff at 12.", "tell the luggage staff at 12", "resolve"),
+        ("Baggage desk 1-2.", "baggage desk 12", "resolve"),
         ("Desk twelve.", "baggage desk", "resolve"),
         ("Avise sobre a mala no balcão.", "Answer: same words as the reference", "resolve"),
         ("Please tell our luggage staff.", "Avisar nossa equipe antes disso", "resolve"),

@@ -137,7 +137,8 @@ def _misread(quote: str, shown: str) -> bool:
     case = dict(fenced_in(shown)) if quote else {}
     answer, reference = case.get("answer", ""), case.get("reference", "")
     figures = set(_FIGURE.findall(quote)).intersection(_FIGURE.findall(reference))
-    if any(figure not in answer for figure in figures):
+    digits = "".join(_FIGURE.findall(answer))  # so that 1000 is in 1.000
+    if any(figure not in digits for figure in figures):
         return True
     told = _words(quote)
     foreign = told - _words(answer)
