@@ -255,6 +255,6 @@ if __name__ == "__main__":
         show("Combinations", checked())
         show(f"In all {count} jobs", totals(rows))
         if sql("PRAGMA integrity_check") != "ok" or any(
-            r["Broken"] or r["Differs in"] for r in rows
+            r["Broken"] or "DIFFERS" in r["Result"] for r in rows
         ):
             sys.exit(1)

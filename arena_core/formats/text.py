@@ -65,12 +65,7 @@ def json_values(text: str, *, exact: bool = False) -> Iterator[tuple[int, Any]]:
 
 def read_json(data: bytes) -> Any:
     """The one JSON value that a file holds."""
-    check_size(data)
-    try:
-        text = data.decode(json.detect_encoding(data))  # as json.loads would: chardet takes 38 MB
-    except UnicodeError:
-        text = decode(data)
-    values = json_values(plain_lines(text))
+    values = json_values(plain_lines(decode(data)))
     first = next(values, None)
     if first is None:
         raise InvalidInput(_("The file is empty."))

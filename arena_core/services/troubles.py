@@ -22,7 +22,7 @@ DOWN = "down"  # and of the one that says that its calls are failing
 
 def of(job: Job) -> list[Trouble]:
     """The models that left an ended job with gaps, or stopped it."""
-    about_the_job = job.stopped_reason in outages.ACCOUNT
+    about_the_job = job.stopped_reason in (*outages.ACCOUNT, "storage")
     if job.status == "running" or about_the_job or not (job.gaps or job.status == "error"):
         return []
     with reading() as db:

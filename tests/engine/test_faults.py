@@ -1,6 +1,7 @@
 import sqlite3
 import time
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -189,3 +190,11 @@ def test_replies_outlive_a_process_that_ends_while_the_database_is_locked(provid
     provider.set(pace=0)
     assert resumed(job, provider.key).status == "finished"
     assert provider.stats()["repeated"] == 0
+
+
+def test_a_stop_for_the_database_names_its_cause_and_not_the_earlier_gaps(provider):
+    provider.set(model_faults={"sim/premium": "down"})
+    job = finished(config(prefix="sim"), provider.key)
+    assert "sim/premium" in jobs.why_stopped(job)
+    locked = replace(job, status="error", stopped_reason="storage", error="database is locked")
+    assert "database is locked" in jobs.why_stopped(locked)
