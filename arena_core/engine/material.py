@@ -72,9 +72,10 @@ def judge_ask(
     role: Role = "judge",
     max_tokens: int = 512,
     also: str = "",
+    vetoes: str = "",
 ) -> Ask:
     """The schema's title names the instructions. The case goes first, so that providers can cache
-    it. `also` ends the instructions."""
+    it. `also` ends the instructions, and `vetoes` are said again at the very end."""
     wording, guidance = experiment.wording, experiment.standard.guidance
     names_turn = scenario.is_conversation and schema["title"] == "verdict"
     if names_turn:
@@ -89,7 +90,7 @@ def judge_ask(
     )
     fenced = [fence(name, text or " ") for name, text in answers.items()]
     reference = fence("reference", scenario.reference)
-    closing = _closing(experiment, scenario) if schema["title"] == "verdict" else ""
+    closing = _closing(experiment, scenario, vetoes) if schema["title"] == "verdict" else ""
     # A judge that reads the answer last tends to take it for the truth.
     shown = [*fenced, reference, closing] if closing else [reference, *fenced]
     return Ask(
@@ -103,7 +104,7 @@ def judge_ask(
     )
 
 
-def _closing(experiment: Experiment, scenario: Scenario) -> str:
+def _closing(experiment: Experiment, scenario: Scenario, vetoes: str) -> str:
     standard = experiment.standard
     comparable = (scenario.reference or "").strip() and not scenario.is_conversation
     applies = {
@@ -111,8 +112,10 @@ def _closing(experiment: Experiment, scenario: Scenario) -> str:
         "assess": not comparable,
         "rules": scenario.rubric or standard.house_rules or standard.guidance or standard.criteria,
         "explain": True,
+        "vetoes": vetoes,
     }
-    return experiment.wording.close(*filter(applies.get, applies))
+    asked = experiment.wording.close(*filter(applies.get, applies))
+    return asked and join(asked, vetoes)
 
 
 def unwritten_tokens(experiment: Experiment, scenario: Scenario, answers: int) -> Range:

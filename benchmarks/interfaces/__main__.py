@@ -18,8 +18,8 @@ from benchmarks.harness import Json, Provider, provider, scratch, show
 from benchmarks.interfaces import live, programs
 from benchmarks.interfaces.common import Figure, Times, rows
 from benchmarks.interfaces.data import SIZES, Data, main_config, prepared
-from benchmarks.interfaces.doors import DOORS
-from benchmarks.interfaces.features import REGRADING, features
+from benchmarks.interfaces.doors import DOORS, through
+from benchmarks.interfaces.features import REGRADING
 
 FIGURES: dict[str, tuple[str, Callable[[Data, Provider], Iterator[Figure]]]] = {
     "start": ("Starting a command", programs.start),
@@ -30,17 +30,11 @@ FIGURES: dict[str, tuple[str, Callable[[Data, Provider], Iterator[Figure]]]] = {
 USUAL = [*map(str.lower, DOORS), "start", "files"]
 
 
-def _through(door: str, data: Data) -> dict[str, Times | None]:
-    config = json.loads((data.folder / "config.json").read_text())
-    with DOORS[door](data) as time_of:
-        return {one.name: time_of(one) for one in features(data, config)}
-
-
 def _feature_tables(doors: Sequence[str], databases: Sequence[Data]) -> None:
     # Apart, because the peak memory of later commands would start at that of the Python door.
     with ProcessPoolExecutor(1, get_context("spawn")) as apart:
         found = {
-            door: [apart.submit(_through, door, data).result() for data in databases]
+            door: [apart.submit(through, door, data).result() for data in databases]
             for door in doors
         }
     for measure, title in enumerate(("Seconds", "CPU seconds of the server or the command")):

@@ -15,7 +15,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.harness import Json
 from benchmarks.interfaces.common import RUNS, Times, child, clocked, command, served
 from benchmarks.interfaces.data import Data
-from benchmarks.interfaces.features import Feature, Page
+from benchmarks.interfaces.features import Feature, Page, features
 
 Door = Callable[[Feature], Times | None]
 
@@ -103,3 +103,9 @@ def python(data: Data) -> Iterator[Door]:
 
 
 DOORS = {"Page": page, "CLI": cli, "REST": rest, "MCP": mcp, "Python": python}
+
+
+def through(door: str, data: Data) -> dict[str, Times | None]:
+    config = json.loads((data.folder / "config.json").read_text())
+    with DOORS[door](data) as time_of:
+        return {one.name: time_of(one) for one in features(data, config)}

@@ -60,11 +60,11 @@ def raced(count=32, scenario=(), **fields):
 
 
 def outcome(job):
-    """All that is scored and shown, but for latencies."""
+    """All that is scored and shown, but for latencies and the learned price of more scenarios."""
     found = results.run(job.id).results
     trials = sorted(one._replace(latency_ms=0) for one in found.gradebook.trials)
     book = replace(found.gradebook, trials=trials, marks=sorted(found.gradebook.marks))
-    return job.status, job.gaps, found.decision, book
+    return job.status, job.gaps, found.decision, replace(book, money=None)
 
 
 KINDS = {

@@ -6,10 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena_core.domain.contestant import Contestant
+from arena_core.domain.criteria import Criterion
 from arena_core.domain.scenario import Scenario
 from arena_core.domain.techniques import techniques
 from arena_core.domain.wording import Wording, current_wording
 from arena_core.engine.authors.rewriter import Brief
+from arena_core.engine.graders.criteria_judge import CriteriaJudge
 from arena_core.engine.graders.judge import Judge
 from arena_core.formats.config import RunConfig
 from arena_core.formats.config.fields import DEFAULT_TECHNIQUES
@@ -218,3 +220,12 @@ def test_the_nineteen_techniques_are_in_both_languages_with_the_defaults_first()
     assert tuple(techniques())[:4] == DEFAULT_TECHNIQUES
     for one in techniques().values():
         assert set(one.name) == set(one.good) == set(one.bad) == {"pt", "en"}
+
+
+def test_vetoes_are_the_last_thing_that_a_judge_reads():
+    rules = [
+        Criterion(name="Tone", rule="Is kind."),
+        Criterion(name="Law", rule="Is legal.", veto=True),
+    ]
+    ask = CriteriaJudge(CONFIG.experiment, "acme/judge", rules).ask(CASE, "It is 280.")
+    assert ask.messages[-1].content.endswith("break one of these?\n\nc2. Is legal.")

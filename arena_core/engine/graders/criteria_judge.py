@@ -35,7 +35,7 @@ class CriteriaJudge:
     second_look: bool = False
 
     def ask(self, scenario: Scenario, answer: str) -> Ask:
-        wording, also = self.experiment.wording, ""
+        wording, also, vetoes = self.experiment.wording, "", ""
         fields = reasoning_fields(wording)
         if self.criteria:
             # Keys stand for names: a schema is not masked, and some vendors refuse accents in it.
@@ -43,8 +43,8 @@ class CriteriaJudge:
             quotes = list_of(object_of({"id": one_of(*keyed), "text": TEXT}))
             grades = object_of(dict.fromkeys(keyed, one_of(*replies.CRITERION_GRADES)))
             fields |= {"criteria": grades, "quotes": quotes}
-            listed = (f"{key}. {' '.join((one.rule or '').split())}" for key, one in keyed.items())
-            also = wording.line("criteria", criteria="\n".join(listed))
+            also = wording.line("criteria", criteria=_listed(keyed))
+            vetoes = _listed({key: one for key, one in keyed.items() if one.veto})
         ask = material.judge_ask(
             self.experiment,
             self.judge,
@@ -52,6 +52,7 @@ class CriteriaJudge:
             {"answer": answer},
             object_of(fields | VERDICT_FIELDS, title="verdict"),
             also=join(also, wording.line("second_look") if self.second_look else None),
+            vetoes=vetoes,
         )
         room = ask.max_tokens + _ROOM_EACH * len(self.criteria)
         return replace(ask, max_tokens=room, draw="second look" if self.second_look else "")
@@ -98,6 +99,10 @@ class CriteriaJudge:
         writes = VERDICT_TOKENS + len(self.criteria) * CRITERION_TOKENS
         once = prices.call(self.ask(scenario, ""), writes, reads)
         return once.times(1 + _SECOND_LOOKS) if any(one.veto for one in self.criteria) else once
+
+
+def _listed(keyed: dict[str, Criterion]) -> str:
+    return "\n".join(f"{key}. {' '.join((one.rule or '').split())}" for key, one in keyed.items())
 
 
 def _settled(first: Finding, second: Finding) -> Finding:
